@@ -1,0 +1,1 @@
+"""Taskpact: what acts. The command line is the public interface; see docs/design.md."""

@@ -1,0 +1,1 @@
+"""The forges, behind the small protocol in `protocol`."""

@@ -1,0 +1,163 @@
+"""What Taskpact needs of a forge. Times are seconds since the epoch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from taskpact.workspace.remote import Remote
+
+
+class ForgeError(Exception):
+    """Its message is safe to show: it holds no token."""
+
+
+class Unavailable(ForgeError):
+    """A fault that passes: a 5xx, a time-out, a rate limit. A write may have happened."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Refused(ForgeError):
+    """The forge said no, and will say so again until a person changes something."""
+
+
+@dataclass(frozen=True)
+class RepoAddress:
+    id: str
+    name: str  # owner/name, which may change
+    installation: str | None = None
+
+
+@dataclass(frozen=True)
+class RepoInfo:
+    name: str
+    default_branch: str
+    archived: bool
+    web_url: str
+
+
+@dataclass(frozen=True)
+class User:
+    login: str
+    is_bot: bool = False
+    is_us: bool = False
+
+
+@dataclass(frozen=True)
+class Pull:
+    number: int
+    branch: str
+    head: str
+    base: str
+    from_fork: bool
+    draft: bool
+    merged: bool
+
+
+@dataclass(frozen=True)
+class Thread:
+    """An issue, or a PR if `pull` is set."""
+
+    number: int
+    title: str
+    body: str
+    author: User
+    open: bool
+    labels: frozenset[str]
+    pull: Pull | None = None
+
+
+@dataclass(frozen=True)
+class Comment:
+    """A comment or the body of a submitted review. Ids are unique within a kind."""
+
+    id: int
+    kind: Literal["comment", "review"]
+    author: User
+    body: str
+    created_at: float
+    updated_at: float
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    color: str  # six hex digits
+    description: str
+
+
+@dataclass(frozen=True)
+class Annotation:
+    path: str
+    line: int
+    level: Literal["notice", "failure"]
+    message: str
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """One showing of a check. A later report with the same `key` updates it."""
+
+    name: str
+    head: str
+    number: int  # the PR it is about; the re-run button hints at it
+    key: str
+    state: Literal["running", "success", "failure", "action_required"]
+    title: str
+    summary: str
+    annotations: tuple[Annotation, ...] = ()
+
+
+class Repository(Protocol):
+    """Every call is one try: the caller decides when to try again."""
+
+    async def info(self) -> RepoInfo: ...
+
+    async def remote(self) -> Remote:
+        """The git address, with credentials that are good for some minutes at least."""
+
+    async def tip(self, branch: str) -> str | None: ...
+
+    async def read_file(self, path: str, commit: str) -> bytes | None: ...
+
+    async def can_write(self, login: str) -> bool: ...
+
+    async def thread(self, number: int) -> Thread | None:
+        """None if it was deleted or moved away."""
+
+    async def never_edited(self, number: int) -> bool:
+        """Whether the forge vouches that the body is as it was first written."""
+
+    async def comments(self, thread: Thread) -> list[Comment]:
+        """All of them, oldest first, with a PR's reviews among them."""
+
+    async def add_comment(self, number: int, body: str) -> int: ...
+
+    async def edit_comment(self, comment_id: int, body: str) -> None: ...
+
+    async def relabel(self, number: int, add: Sequence[Label], remove: Sequence[str]) -> None:
+        """Creates the labels that the repository lacks."""
+
+    async def find_pull(self, branch: str) -> int | None:
+        """The open PR from this branch of this repository."""
+
+    async def open_pull(self, branch: str, base: str, title: str, body: str) -> int:
+        """As a draft, where the forge allows one."""
+
+    async def edit_pull(self, number: int, title: str, body: str) -> None: ...
+
+    async def set_draft(self, number: int, draft: bool) -> None: ...
+
+    async def report(self, check: CheckReport) -> None:
+        """Looks before it creates, so that sending one report twice doubles nothing."""
+
+    def can_spare_writes(self) -> bool:
+        """False when writes are running short, and mere progress should wait."""
+
+
+class Forge(Protocol):
+    def repository(self, address: RepoAddress) -> Repository: ...
+
+    async def aclose(self) -> None: ...

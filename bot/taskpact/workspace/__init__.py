@@ -1,0 +1,1 @@
+"""Git mirrors, worktrees and the sandbox that confines them."""

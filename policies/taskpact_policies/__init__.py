@@ -1,0 +1,1 @@
+"""What is allowed. Pure: no I/O and no clock."""

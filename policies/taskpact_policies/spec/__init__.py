@@ -1,0 +1,1 @@
+"""Specs: finding them, reading them and naming them by digest."""

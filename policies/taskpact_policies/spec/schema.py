@@ -1,0 +1,68 @@
+"""What a spec says, once it has been read."""
+
+from typing import Literal
+
+from taskpact_policies.value import Value
+
+
+class Expect(Value):
+    exit: int | None = None
+    contains: tuple[str, ...] = ()
+    not_contains: tuple[str, ...] = ()
+    matches: tuple[str, ...] = ()
+
+
+class Check(Value):
+    cmd: str
+    expect: str | Expect
+    timeout_seconds: int | None = None
+
+
+class Scope(Value):
+    allowed_paths: tuple[str, ...]
+    forbidden_paths: tuple[str, ...]
+
+
+class Budget(Value):
+    max_turns: int
+    max_minutes: int
+    max_usd: float | None = None
+
+
+class TaskSpec(Value):
+    task_id: str
+    title: str | None = None
+    goal: str
+    why: str | None = None
+    scope: Scope
+    context: tuple[str, ...] = ()
+    acceptance: tuple[Check, ...]
+    forbidden_moves: tuple[str, ...]
+    done_signal: str
+    budget: Budget
+    lane: str | None = None
+    kind: Literal["bugfix", "small", "feature"] | None = None
+    depends_on: tuple[str, ...] = ()
+    outcome: str | None = None
+    owns: tuple[str, ...] = ()
+    boundary: str | None = None
+    shippable: bool | None = None
+    rollbackable: bool | None = None
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.goal.strip().splitlines()[0]
+
+
+class Feature(Value):
+    """The fields that all tasks of a spec share. A single task has none of them."""
+
+    feature: str | None = None
+    requirements: dict[str, str] = {}  # noqa: RUF012
+    decisions: tuple[str, ...] = ()
+    integration: tuple[Check, ...] = ()
+
+
+class Spec(Value):
+    shared: Feature = Feature()
+    tasks: tuple[TaskSpec, ...]

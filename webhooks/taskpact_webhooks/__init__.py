@@ -1,0 +1,1 @@
+"""What came in: signatures, and payloads read as hints."""
