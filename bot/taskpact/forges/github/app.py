@@ -1,0 +1,117 @@
+"""The App itself: its identity, its installations and their tokens."""
+
+import asyncio
+from collections import defaultdict
+from typing import Any
+
+import httpx
+from githubkit.auth.app import AppAuth
+
+from taskpact.forges.github import models
+from taskpact.forges.github.client import Client
+from taskpact.forges.github.pacing import Clock, Pacer, Sleep
+from taskpact.forges.github.replies import error, parse, reason
+from taskpact.forges.protocol import Refused, RepoAddress
+from taskpact.settings import GitHubSettings
+
+RENEW_BEFORE = 300
+LOGIN_LIFETIME = 600  # renaming the App renames its user
+
+
+class App:
+    def __init__(
+        self, settings: GitHubSettings, client: Client, clock: Clock, sleep: Sleep
+    ) -> None:
+        self.id = settings.app_id
+        self.client = client
+        self._auth = _signer(settings, client)
+        self._clock = clock
+        self._login = ("", 0.0)
+        self._own_pacer = Pacer(0, clock, sleep)
+        self._pacers: dict[str | None, Pacer] = defaultdict(
+            lambda: Pacer(settings.write_interval_seconds, clock, sleep)
+        )
+        self._installations: dict[str, str] = {}  # this and the next two by repository id
+        self._tokens: dict[str, models.Token] = {}
+        self._minting: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def login(self) -> str:
+        if self._clock() >= self._login[1]:
+            app = parse(models.App, await self._send("GET", "/app"))
+            self._login = (f"{app.slug}[bot]", self._clock() + LOGIN_LIFETIME)
+        return self._login[0]
+
+    def pacer(self, address: RepoAddress) -> Pacer:
+        return self._pacers[self._installation(address)]
+
+    async def api_token(self, address: RepoAddress) -> models.Token:
+        async with self._minting[address.id]:
+            token = self._tokens.get(address.id)
+            if token is None or token.expires_at.timestamp() < self._clock() + RENEW_BEFORE:
+                token = self._tokens[address.id] = await self._mint(address)
+            return token
+
+    def drop_token(self, address: RepoAddress) -> None:
+        self._tokens.pop(address.id, None)
+
+    async def git_token(self, address: RepoAddress) -> str:
+        """Always new, so good for an hour, and good for nothing but git."""
+        granted = (await self.api_token(address)).permissions
+        wanted = {"contents": "write"}
+        if "workflows" in granted:
+            wanted["workflows"] = granted["workflows"]
+        return (await self._mint(address, permissions=wanted)).token.get_secret_value()
+
+    def _installation(self, address: RepoAddress) -> str | None:
+        return self._installations.get(address.id, address.installation)
+
+    async def _mint(self, address: RepoAddress, **narrowing: Any) -> models.Token:
+        """For one repository by id, so it cannot write to another that takes over the name."""
+        body = {"repository_ids": [int(address.id)], **narrowing}
+
+        async def ask(installation: str) -> httpx.Response:
+            return await self._send(
+                "POST", f"/app/installations/{installation}/access_tokens", body
+            )
+
+        known = self._installation(address)
+        reply = await ask(known) if known else None
+        if reply is None or reply.status_code in (404, 422):  # reinstalled, or a new owner
+            reply = await ask(await self._look_up(address))
+        if reply.status_code == 422 and narrowing:
+            raise Refused(f"{error(reply)} The App needs the permission contents: write.")
+        return parse(models.Token, reply, 201)
+
+    async def _look_up(self, address: RepoAddress) -> str:
+        reply = await self._send("GET", f"/repos/{address.name}/installation")
+        if reply.has_redirect_location:
+            reply = await self._send("GET", f"/repositories/{address.id}/installation")
+        if reply.status_code == 404:
+            raise Refused(f"The GitHub App is not installed on {address.name}.")
+        self._installations[address.id] = str(parse(models.Identified, reply).id)
+        return self._installations[address.id]
+
+    async def _send(self, method: str, path: str, body: Any = None) -> httpx.Response:
+        await self._own_pacer.admit(write=False)
+        reply = await self.client.send(method, path, self._auth.get_jwt(), body)
+        self._own_pacer.note(reply, write=method != "GET")
+        if reply.status_code == 401:
+            raise Refused(
+                f"GitHub refused the App's credentials: {reason(reply)}. "
+                "Check github.app_id, github.private_key_file and the server's clock."
+            )
+        return reply
+
+
+def _signer(settings: GitHubSettings, client: Client) -> AppAuth:
+    path = settings.private_key_file
+    if settings.app_id is None or path is None:
+        raise Refused("Set github.app_id and github.private_key_file, or use the set-up page.")
+    try:
+        auth = AppAuth(client, settings.app_id, path.read_text())
+        auth.get_jwt()
+    except OSError as failure:
+        raise Refused(f"github.private_key_file: cannot read {path}: {failure.strerror}.") from None
+    except Exception:  # each kind of wrong key has an exception of its own
+        raise Refused(f"github.private_key_file: {path} is not an RSA private key.") from None
+    return auth

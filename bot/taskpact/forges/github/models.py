@@ -1,0 +1,142 @@
+"""The few fields that we read. githubkit's own models refuse a reply over any unused field."""
+
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from pydantic import AliasPath, BaseModel, Field, RootModel, SecretStr
+
+Item = TypeVar("Item")
+
+
+class Page(RootModel[list[Item]], Generic[Item]):
+    pass
+
+
+class Identified(BaseModel):
+    id: int
+
+
+class Numbered(BaseModel):
+    number: int
+
+
+class App(BaseModel):
+    slug: str
+
+
+class Token(BaseModel):
+    token: SecretStr
+    expires_at: datetime
+    permissions: dict[str, str] = {}
+
+
+class Repo(BaseModel):
+    id: int
+    full_name: str
+    default_branch: str
+    archived: bool = False
+    html_url: str
+    clone_url: str
+
+
+class Ref(BaseModel):
+    sha: str = Field(validation_alias=AliasPath("object", "sha"))
+
+
+class File(BaseModel):
+    type: str
+    encoding: str = ""
+    content: str = ""
+
+
+class Content(RootModel[File | list[Any]]):
+    """A directory comes as a list."""
+
+
+class Permission(BaseModel):
+    permission: str
+
+
+class User(BaseModel):
+    login: str
+    type: str = "User"
+
+
+class Label(BaseModel):
+    name: str
+
+
+class Issue(BaseModel):
+    node_id: str
+    title: str
+    body: str | None = None
+    user: User | None = None
+    state: str
+    labels: list[Label] = []
+    pull_request: dict[str, Any] | None = None
+
+
+class Side(BaseModel):
+    ref: str
+    sha: str
+    repo: Identified | None = None  # None once a fork is deleted
+
+
+class Pull(Numbered):
+    node_id: str
+    head: Side
+    base: Side
+    state: str
+    draft: bool = False
+    merged: bool = False
+
+
+class Comment(BaseModel):
+    id: int
+    user: User | None = None
+    body: str | None = None
+    created_at: datetime
+    updated_at: datetime
+
+
+class Review(BaseModel):
+    id: int
+    node_id: str
+    user: User | None = None
+    body: str | None = None
+    submitted_at: datetime | None = None  # None while it is a draft
+
+
+class CheckOutput(BaseModel):
+    title: str | None = None
+    summary: str | None = None
+
+
+class CheckRun(BaseModel):
+    id: int
+    app: Identified | None = None
+    external_id: str | None = None
+    status: str
+    conclusion: str | None = None
+    output: CheckOutput
+
+
+class CheckRuns(BaseModel):
+    check_runs: list[CheckRun]
+
+
+class Edited(BaseModel):
+    id: str
+    last_edited_at: datetime | None = Field(validation_alias="lastEditedAt")
+
+
+class Edits(BaseModel):
+    nodes: list[Edited | None] = Field(validation_alias=AliasPath("data", "nodes"))
+
+
+class GraphQLError(BaseModel):
+    type: str | None = None
+
+
+class GraphQL(BaseModel):
+    errors: list[GraphQLError] = []
