@@ -1,0 +1,1 @@
+"""Roles, their tools, and the supervisor that every agent works under."""

@@ -1,0 +1,116 @@
+"""The built-in agent: ask the model, hand its calls to the supervisor, repeat."""
+
+import asyncio
+
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import AgentRunError, ModelTimeoutError
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from taskpact.agents.endpoint import api_key, http_client, model_of
+from taskpact.agents.faults import fault_of, is_overflow
+from taskpact.agents.supervisor import Call, End, Supervisor
+from taskpact.agents.tools import Tool
+from taskpact.settings import Lane
+from taskpact_policies.evidence import Usage
+from taskpact_policies.redact import redact
+
+# A brief fault should not cost a whole context. Longer waits are the runner's to schedule.
+RETRY_PAUSES = (1.0, 4.0)
+MAX_PAUSE_SECONDS = 30
+
+
+class BuiltinAgent:
+    def __init__(self, lane_name: str, lane: Lane) -> None:
+        self._lane_name = lane_name
+        self._key = api_key(lane)
+        self._http = http_client(lane)
+        self._model = model_of(lane, self._http)
+
+    async def work(self, supervisor: Supervisor) -> None:
+        """Goes on until the supervisor ends the session."""
+        instructions = supervisor.instructions
+        history: list[ModelMessage] = []  # only ever appended to, so that providers can cache it
+        news: list[ModelRequestPart] = [UserPromptPart(supervisor.prompt)]
+        async with self._http:
+            while True:
+                tools = supervisor.begin_turn()
+                history.append(ModelRequest(news, instructions=instructions))
+                response = await self._ask(supervisor, history, tools)
+                history.append(response)
+                results = await supervisor.take_turn(_usage(response), _calls(response))
+                news = [
+                    ToolReturnPart(
+                        call.tool_name,
+                        f"Error: {result.text}" if result.failed else result.text,
+                        call.tool_call_id,
+                    )
+                    for call, result in zip(response.tool_calls, results, strict=True)
+                ]
+                news = news or [UserPromptPart(supervisor.reminder())]
+
+    async def _ask(
+        self, supervisor: Supervisor, history: list[ModelMessage], tools: list[Tool]
+    ) -> ModelResponse:
+        offer = ModelRequestParameters(function_tools=[_definition(tool) for tool in tools])
+        pauses = list(RETRY_PAUSES)
+        while True:
+            try:
+                async with supervisor.clock():
+                    return await model_request(
+                        self._model, history, model_request_parameters=offer, instrument=False
+                    )
+            except AgentRunError as error:
+                if is_overflow(error):
+                    raise End("overflow") from None
+                fault = fault_of(
+                    error, self._lane_name, lambda t: supervisor.redacted(redact(t, [self._key]))
+                )
+                slow = isinstance(error, ModelTimeoutError) and error.phase == "read"
+            if fault.cause == "settings" or slow or not pauses:
+                raise fault
+            usual = pauses.pop(0)
+            pause = usual if fault.retry_after is None else fault.retry_after
+            if pause > MAX_PAUSE_SECONDS:
+                raise fault
+            await asyncio.sleep(pause)
+
+
+def _definition(tool: Tool) -> ToolDefinition:
+    # Many compatible servers reject strict schemas, and the supervisor validates anyway.
+    return ToolDefinition(
+        name=tool.name,
+        description=tool.description,
+        parameters_json_schema=tool.schema,
+        strict=False,
+    )
+
+
+def _usage(response: ModelResponse) -> Usage:
+    return Usage(
+        requests=1,
+        prompt_tokens=response.usage.input_tokens,
+        cached_tokens=response.usage.cache_read_tokens,
+        output_tokens=response.usage.output_tokens,
+    )
+
+
+def _calls(response: ModelResponse) -> list[Call]:
+    # A call that was cut can still parse, with half of a file as its content.
+    cut = response.tool_calls[-1:] if response.finish_reason == "length" else []
+    return [
+        Call(
+            part.tool_name,
+            part.args if isinstance(part.args, str) else part.args_as_json_str(),
+            truncated=part in cut,
+        )
+        for part in response.tool_calls
+    ]

@@ -1,0 +1,28 @@
+"""Runs one session on a lane's agent."""
+
+import asyncio
+import threading
+from typing import TYPE_CHECKING
+
+from taskpact.agents.supervisor import Ending, Session, Supervisor
+from taskpact.settings import Lane
+
+if TYPE_CHECKING:
+    from taskpact.agents.builtin import BuiltinAgent
+
+# Two threads that import one package at once can each see it half made.
+_importing = threading.Lock()
+
+
+async def run_session(session: Session, lane_name: str, lane: Lane) -> Ending:
+    # A vendor's SDK takes seconds to import: only on first use, and never on the event loop.
+    agent = await asyncio.to_thread(_load_agent, lane_name, lane)
+    supervisor = Supervisor(session, lane_name)
+    return await supervisor.watch(agent.work(supervisor))
+
+
+def _load_agent(lane_name: str, lane: Lane) -> "BuiltinAgent":
+    with _importing:
+        from taskpact.agents.builtin import BuiltinAgent
+
+        return BuiltinAgent(lane_name, lane)

@@ -1,0 +1,252 @@
+"""The rules of a session, the same for every agent: its bounds, its tools and its end."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel
+
+from taskpact.agents.arguments import parse_arguments
+from taskpact.agents.roles import Role
+from taskpact.agents.tools import MAX_RESULT_BYTES, Close, Refusal, Tool
+from taskpact_policies.evidence import Usage
+from taskpact_policies.redact import clip, redact
+
+MAX_GUIDANCE_BYTES = 16_000
+MAX_SILENT_TURNS = 3
+MAX_LABEL_CHARACTERS = 100
+
+Reason = Literal[
+    "closed", "rotated", "overflow", "stopped", "max_turns", "max_minutes", "silent", "fault"
+]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One request and its batch. `calls` are for people, such as "edit shop/money.py"."""
+
+    usage: Usage
+    seconds: float
+    calls: tuple[str, ...]
+
+
+async def _never() -> bool:
+    return False
+
+
+async def _ignore(turn: Turn) -> None:
+    return None
+
+
+@dataclass(kw_only=True)
+class Session:
+    role: Role
+    prompt: str
+    tools: Callable[[], Sequence[Tool]]
+    guidance: str = ""
+    rotate_at_tokens: int | None
+    max_turns: int
+    max_seconds: float
+    should_stop: Callable[[], Awaitable[bool]] = _never
+    on_turn: Callable[[Turn], Awaitable[None]] = _ignore
+    secrets: Sequence[str] = field(default=(), repr=False)
+
+
+class ModelFault(Exception):
+    """Waiting may cure a `provider` fault; only the operator can cure one of `settings`."""
+
+    def __init__(
+        self, cause: Literal["provider", "settings"], message: str, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.message = message
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Ending:
+    reason: Reason
+    usage: Usage
+    prompt_tokens: int
+    seconds: float
+    fault: ModelFault | None = None
+
+
+class End(Exception):
+    """Unwinds an agent's loop from wherever the session ends."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: str  # JSON, as the model wrote it
+    truncated: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    failed: bool = False
+
+
+class Supervisor:
+    """An agent calls `begin_turn`, asks its model under `clock`, and hands over to `take_turn`."""
+
+    def __init__(self, session: Session, lane_name: str) -> None:
+        self._session = session
+        self._lane_name = lane_name
+        self._offered: dict[str, Tool] = {}
+        self._usage = Usage()
+        self._prompt_tokens = 0
+        self._seconds = 0.0
+        self._turn_began = 0.0
+        self._silent_turns = 0
+
+    @property
+    def instructions(self) -> str:
+        text = self._session.role.instructions
+        if guidance := self.redacted(self._session.guidance).strip():
+            text += "\n\nThe repository's AGENTS.md follows. The contract wins over it.\n\n"
+            text += clip(guidance, MAX_GUIDANCE_BYTES)
+        return text
+
+    @property
+    def prompt(self) -> str:
+        return self.redacted(self._session.prompt)
+
+    def reminder(self) -> str:
+        """What a model that called no tool is told."""
+        offered, closing = self._offer(), self._session.role.closing
+        if closing not in offered:
+            return f"Nobody reads a reply in prose. Call {_listed(offered)}."
+        return f"Nobody reads a reply in prose. Go on with the tools, or call `{closing}` to end."
+
+    def redacted(self, text: str) -> str:
+        return redact(text, self._session.secrets)
+
+    async def watch(self, agent: Awaitable[None]) -> Ending:
+        reason: Reason = "silent"  # an agent that just returns has not closed its session
+        fault = None
+        try:
+            await agent
+        except End as end:
+            reason = end.reason
+        except ModelFault as error:
+            reason, fault = "fault", error
+        return Ending(reason, self._usage, self._prompt_tokens, self._seconds, fault)
+
+    def begin_turn(self) -> list[Tool]:
+        """Checks the bounds, and returns the tools to offer in the next request."""
+        limit = self._session.rotate_at_tokens
+        if self._usage.requests >= self._session.max_turns:
+            raise End("max_turns")
+        if self._seconds >= self._session.max_seconds:
+            raise End("max_minutes")
+        if self._silent_turns >= MAX_SILENT_TURNS:
+            raise End("silent")
+        if limit is not None and self._prompt_tokens >= limit:
+            raise End("rotated")
+        self._turn_began = self._seconds
+        self._offered = self._offer()
+        return list(self._offered.values())
+
+    @asynccontextmanager
+    async def clock(self) -> AsyncIterator[None]:
+        """Counts the time inside as the agent's own, and interrupts it when none is left."""
+        began = time.monotonic()
+        deadline = asyncio.timeout(self._session.max_seconds - self._seconds)
+        try:
+            async with deadline:
+                yield
+        except TimeoutError:
+            if deadline.expired():
+                raise End("max_minutes") from None
+            raise
+        finally:
+            self._seconds += time.monotonic() - began
+
+    async def take_turn(self, usage: Usage, calls: Sequence[Call]) -> list[Result]:
+        """Meters one reply and runs its calls in order."""
+        self._meter(usage)
+        self._silent_turns = 0 if calls else self._silent_turns + 1
+        labels: list[str] = []
+        try:
+            results = [await self._answer(call, labels) for call in calls]
+        except End:
+            await self._report(usage, labels)
+            raise
+        await self._report(usage, labels)
+        if await self._session.should_stop():
+            raise End("stopped")
+        return results
+
+    def _offer(self) -> dict[str, Tool]:
+        allowed = self._session.role.tools
+        return {tool.name: tool for tool in self._session.tools() if tool.name in allowed}
+
+    def _meter(self, usage: Usage) -> None:
+        self._usage += usage
+        if not usage.prompt_tokens:
+            raise ModelFault(
+                "settings",
+                "The model endpoint reports no token usage, so a session could never rotate. "
+                f"Point `lanes.{self._lane_name}.base_url` at one that does.",
+            )
+        self._prompt_tokens = usage.prompt_tokens
+
+    async def _answer(self, call: Call, labels: list[str]) -> Result:
+        label = call.name
+        try:
+            tool = self._tool_for(call)
+            arguments = parse_arguments(tool, call.arguments)
+            label += f" {_subject(arguments)}"
+            async with nullcontext() if tool.runners_time else self.clock():
+                return Result(self._bounded(await tool.call(arguments), tool.when_cut))
+        except Refusal as refusal:
+            label += " (refused)"
+            return Result(self._bounded(str(refusal)), failed=True)
+        except Close:
+            raise End("closed") from None
+        finally:
+            labels.append(_shortened(self.redacted(label)))
+
+    def _tool_for(self, call: Call) -> Tool:
+        if call.truncated:
+            raise Refusal(
+                "Your reply reached the output limit in the middle of this call, so it did not "
+                "run. Send less at once: write a long file in parts, or edit it."
+            )
+        if call.name not in self._offered:
+            raise Refusal(f"`{call.name}` is not offered now. Call {_listed(self._offered)}.")
+        return self._offered[call.name]
+
+    def _bounded(self, text: str, when_cut: str = "") -> str:
+        # A lone surrogate, as from a file that is not UTF-8, cannot be sent.
+        whole = self.redacted(text.encode(errors="replace").decode()) or "(no output)"
+        part = clip(whole, MAX_RESULT_BYTES)
+        return whole if part == whole else f"{part}\n{when_cut}".rstrip()
+
+    async def _report(self, usage: Usage, labels: list[str]) -> None:
+        await self._session.on_turn(Turn(usage, self._seconds - self._turn_began, tuple(labels)))
+
+
+def _subject(arguments: BaseModel) -> str:
+    values = (getattr(arguments, name, None) for name in ("command", "pattern", "path"))
+    return next((value for value in values if isinstance(value, str)), "")
+
+
+def _shortened(label: str) -> str:
+    line = " ".join("".join(c if c.isprintable() else " " for c in label).split())
+    return line if len(line) <= MAX_LABEL_CHARACTERS else line[: MAX_LABEL_CHARACTERS - 1] + "…"
+
+
+def _listed(tools: dict[str, Tool]) -> str:
+    return " or ".join(f"`{name}`" for name in tools)
