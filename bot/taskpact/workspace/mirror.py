@@ -1,0 +1,112 @@
+"""A repository's bare mirror: the only place where the host runs git."""
+
+import hashlib
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from enum import Enum
+from pathlib import Path
+
+from taskpact.workspace.errors import BranchMoved, PushRefused, WorkspaceError
+from taskpact.workspace.git import REMOTE_SECONDS, explain, operand, scrub
+from taskpact.workspace.locks import locked
+from taskpact.workspace.objects import Objects
+from taskpact.workspace.process import Result, as_text
+from taskpact.workspace.remote import Remote
+
+
+class Expect(Enum):
+    ANYTHING = "anything"
+
+
+ANYTHING = Expect.ANYTHING
+
+FETCH = ("--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow")
+# A local remote is somebody's own repository: its hooks stay quiet and its checkout stays as it is.
+LOCAL_RECEIVER = (
+    "--receive-pack=git -c core.hooksPath=/dev/null -c receive.denyCurrentBranch=refuse"
+    " -c receive.autogc=false receive-pack"
+)
+MOVED = re.compile(r"\(stale info\)|but expected [0-9a-f]{40}|reference already exists")
+PASSING = re.compile(r"internal server error|unpacker error|\.lock': File exists", re.IGNORECASE)
+REFUSED = re.compile(r"\[(remote )?rejected\]|returned error: 403")
+
+
+class Mirror(Objects):
+    async def fetch(self, remote: Remote, ref: str) -> str | None:
+        """Fetch one full ref name and give its commit; None if the remote has no such ref."""
+        # Hashed, because a remote's `a` and `a/b` cannot both be refs here, even years apart.
+        local = "refs/fetched/" + hashlib.sha256(f"{remote.url} {ref}".encode()).hexdigest()[:32]
+        async with self._writing(local):
+            result = await self._fetch(remote, ref, local)
+            if result.ok:
+                return await self._git.line("rev-parse", "--verify", f"{local}^{{commit}}")
+        if b"couldn't find remote ref" in result.stderr:
+            return None
+        raise WorkspaceError(f"Could not fetch {ref}: {explain(result, remote)}")
+
+    async def fetch_commit(self, remote: Remote, commit: str) -> None:
+        if not re.fullmatch(r"[0-9a-f]{40}", commit):
+            raise WorkspaceError(f"{commit!r} is not a full commit id.")
+        if await self.has(commit):
+            return
+        async with self._writing(local := f"refs/commits/{commit}"):
+            result = await self._fetch(remote, commit, local)
+        if not result.ok:
+            raise WorkspaceError(f"Could not fetch {commit[:12]}: {explain(result, remote)}")
+
+    async def push(
+        self, remote: Remote, commit: str, ref: str, *, expect: str | Expect | None = ANYTHING
+    ) -> None:
+        """Set `ref` to `commit` if it is at `expect` (None: absent) or already at `commit`."""
+        force = "--force" if expect is ANYTHING else f"--force-with-lease={ref}:{expect or ''}"
+        await self._push(remote, force, [f"{operand(commit)}:{ref}"])
+
+    async def delete(self, remote: Remote, refs: Sequence[str]) -> None:
+        present = await self.remote_refs(remote, *refs) if refs else {}
+        if refspecs := [f":{ref}" for ref in refs if ref in present]:
+            await self._push(remote, "--force", refspecs)
+
+    async def remote_refs(self, remote: Remote, pattern: str, *more: str) -> dict[str, str]:
+        """Full ref names and their ids, for a glob such as `refs/heads/pact/*`."""
+        args = ("--refs", "--", _address(remote), pattern, *more)
+        listing = as_text((await self._git.check("ls-remote", *args, remote=remote)).stdout)
+        return {ref: commit for commit, ref in re.findall(r"(\w+)\t(.+)", listing)}
+
+    async def keep(self, name: str, commit: str) -> None:
+        async with self._writing(ref := f"refs/kept/{name}"):
+            await self._git.check("update-ref", ref, operand(commit))
+
+    async def _fetch(self, remote: Remote, source: str, local: str) -> Result:
+        args = (*FETCH, "--", _address(remote), f"+{source}:{local}")
+        return await self._git.run("fetch", *args, remote=remote)
+
+    async def _push(self, remote: Remote, force: str, refspecs: Sequence[str]) -> None:
+        address = _address(remote)
+        flags = [force] if address.startswith("http") else [force, LOCAL_RECEIVER]
+        result = await self._git.run("push", *flags, "--", address, *refspecs, remote=remote)
+        if result.ok:
+            return
+        said = result.complaint
+        refs = ", ".join(refspec.partition(":")[2] for refspec in refspecs)
+        if MOVED.search(said):
+            raise BranchMoved(f"{refs} was changed by someone else.")
+        if REFUSED.search(said) and not PASSING.search(said):
+            raise PushRefused(f"The push to {refs} was refused: {scrub(said, remote)}")
+        raise WorkspaceError(f"Could not push to {refs}: {scrub(said, remote)}")
+
+    @asynccontextmanager
+    async def _writing(self, ref: str) -> AsyncIterator[None]:
+        if ".." in ref:
+            raise WorkspaceError(f"{ref!r} is not a ref name.")
+        await self._git.create()
+        async with locked(self.path.with_suffix(".lock"), wait=REMOTE_SECONDS, what="The mirror"):
+            # Nobody else is writing, so these can only be from a git that was killed.
+            for name in (ref, "shallow"):
+                if (stale := self.path / f"{name}.lock").exists():
+                    stale.unlink()
+            yield
+
+
+def _address(remote: Remote) -> str:
+    return remote.url if "://" in remote.url else str(Path(remote.url).absolute())

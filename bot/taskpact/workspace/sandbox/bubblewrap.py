@@ -1,0 +1,109 @@
+"""The bubblewrap backend: private namespaces, the operator's tools read-only, nothing else."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.network import setup_files
+from taskpact.workspace.process import Command, Result, execute
+from taskpact.workspace.sandbox.protocol import Mount
+from taskpact.workspace.sandbox.toolchain import outermost, tool_env, tool_folders
+
+TMP_BYTES = 4 << 30
+ISOLATION = (
+    "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent", "--new-session",
+    "--cap-drop", "ALL", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--clearenv",
+    "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev",
+    "--size", str(TMP_BYTES), "--tmpfs", "/tmp",
+)  # fmt: skip
+# Masked in the home folder and at the top of every mounted folder.
+CREDENTIALS = (
+    ".aws", ".cargo/credentials", ".cargo/credentials.toml", ".condarc", ".config/gh", ".docker",
+    ".env", ".git-credentials", ".gnupg", ".kube", ".netrc", ".npmrc", ".pypirc", ".ssh",
+    "credentials", "credentials.toml",
+)  # fmt: skip
+
+
+class Bubblewrap:
+    confines = True
+
+    def __init__(self, program: str, extra: Sequence[Path], hidden: Sequence[Path]) -> None:
+        self._program = program
+        self._env = tool_env()
+        self._shared = outermost([*tool_folders(), *extra])
+        folders = [Path.home(), *self._shared]
+        secrets = [folder / name for folder in folders for name in CREDENTIALS]
+        present = [path for path in secrets if os.access(path, os.F_OK)]
+        self._hidden = [path.resolve() for path in (*hidden, *present)]
+
+    def locate(self, mount: Mount) -> str:
+        return mount.target
+
+    def environment(self) -> dict[str, str]:
+        return dict(self._env)
+
+    async def run(
+        self, command: Command, mounts: Sequence[Mount], *, network: bool = False
+    ) -> Result:
+        with ExitStack() as stack:
+            fds: list[int] = []
+
+            def descriptor(text: str) -> str:
+                file = stack.enter_context(os.fdopen(os.memfd_create("bwrap"), "w+b"))
+                file.write(os.fsencode(text))
+                file.seek(0)
+                fds.append(file.fileno())
+                return str(file.fileno())
+
+            flags = [*ISOLATION, *(["--share-net"] if network else []), *self._host_flags(network)]
+            for path, text in _own_files(command.env.get("HOME", "/tmp"), network).items():
+                flags += ["--ro-bind-data", descriptor(text), path]
+            for mount in mounts:
+                flags += [
+                    "--bind" if mount.writable else "--ro-bind",
+                    str(mount.source),
+                    mount.target,
+                ]
+            for name, value in command.env.items():
+                flags += ["--setenv", name, value]
+            flags += ["--remount-ro", "/", "--chdir", command.cwd]
+            if any("\0" in flag for flag in flags):
+                raise WorkspaceError("An environment variable cannot hold a NUL character.")
+            # bubblewrap's own arguments and environment can be read from inside, so it has none.
+            arguments = descriptor("".join(f"{flag}\0" for flag in flags))
+            argv = [self._program, "--args", arguments, "--", *command.argv]
+            return await execute(replace(command, argv=argv, env={}, cwd="/", pass_fds=fds))
+
+    def _host_flags(self, network: bool) -> Iterator[str]:
+        # Looked at for each command, because a key file may appear after the sandbox is opened.
+        hidden = outermost(path for path in self._hidden if os.access(path, os.F_OK))
+        for target in outermost([*self._shared, *setup_files()]) if network else self._shared:
+            source = target.resolve()
+            if any(source.is_relative_to(path) for path in hidden):
+                continue
+            if target.parent == Path("/") and source.is_relative_to("/usr") and source != target:
+                yield from ("--symlink", str(source), str(target))
+                continue
+            yield from ("--ro-bind-try", str(source), str(target))
+            for path in hidden:
+                if path.is_relative_to(source):
+                    yield from _mask(path, str(target / path.relative_to(source)))
+
+
+def _mask(path: Path, inside: str) -> tuple[str, ...]:
+    if path.is_dir():
+        return ("--tmpfs", inside, "--remount-ro", inside)
+    return ("--ro-bind", os.devnull, inside)
+
+
+def _own_files(home: str, network: bool) -> dict[str, str]:
+    # Some tools, such as Java, take the home folder from the user's entry and not from HOME.
+    users = {
+        "/etc/passwd": f"root:x:0:0::/root:/bin/sh\nagent:x:1000:1000::{home}:/bin/bash\n",
+        "/etc/group": "root:x:0:\nagent:x:1000:\n",
+    }
+    hosts = {"/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n"}
+    return users if network else users | hosts

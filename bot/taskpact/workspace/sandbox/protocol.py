@@ -1,0 +1,32 @@
+"""What a sandbox backend provides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from taskpact.workspace.process import Command, Result
+
+
+@dataclass(frozen=True)
+class Mount:
+    source: Path
+    target: str
+    writable: bool = False
+
+
+class Sandbox(Protocol):
+    @property
+    def confines(self) -> bool:
+        """Whether mounts, read-only flags and the lack of a network are enforced."""
+
+    def locate(self, mount: Mount) -> str:
+        """Where a command finds `mount`."""
+
+    def environment(self) -> dict[str, str]:
+        """PATH, and the variables that the tools on it need."""
+
+    async def run(
+        self, command: Command, mounts: Sequence[Mount], *, network: bool = False
+    ) -> Result:
+        """Run `command` with its own environment and nothing of ours."""

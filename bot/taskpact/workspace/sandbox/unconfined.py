@@ -1,0 +1,25 @@
+"""The `none` backend: a clean environment, and no confinement at all."""
+
+from collections.abc import Sequence
+
+from taskpact.workspace.process import Command, Result, execute
+from taskpact.workspace.sandbox.protocol import Mount
+from taskpact.workspace.sandbox.toolchain import tool_env
+
+
+class Unconfined:
+    confines = False
+
+    def __init__(self) -> None:
+        self._env = tool_env()
+
+    def locate(self, mount: Mount) -> str:
+        return str(mount.source)
+
+    def environment(self) -> dict[str, str]:
+        return dict(self._env)
+
+    async def run(
+        self, command: Command, mounts: Sequence[Mount], *, network: bool = False
+    ) -> Result:
+        return await execute(command)

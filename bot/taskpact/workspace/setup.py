@@ -1,0 +1,118 @@
+"""Runs a policy's `setup`, and caches what it installs on the default branch."""
+
+import hashlib
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from taskpact.workspace.disk import remove
+from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.locks import locked
+from taskpact.workspace.mirror import Mirror
+from taskpact.workspace.sandbox import Mount, Sandbox
+from taskpact.workspace.worktree import Worktree
+from taskpact_policies.evidence import Output
+from taskpact_policies.policy import Policy
+from taskpact_policies.scope import matches
+
+COMMAND_SECONDS = 1800
+CACHES_KEPT = 2
+INSIDE = "/pact/cache"
+
+
+class Setup:
+    def __init__(self, root: Path, mirror: Mirror, sandbox: Sandbox) -> None:
+        self._root = root
+        self._mirror = mirror
+        self._sandbox = sandbox
+
+    async def prepare(self, tree: Worktree, policy: Policy, trusted: str) -> Output | None:
+        if not policy.setup:
+            return None
+        key = await self._key(policy, await tree.snapshot())
+        if tree.state.setup_key == key:
+            return None
+        tree.remember(tree.state.but(setup_key=None))
+        cache = self._root / "caches" / key
+        # Unconfined trees each have their own path, and installed programs remember theirs.
+        shareable = self._sandbox.confines and key == await self._key(policy, trusted)
+        # A setup that fails on the default branch may be just what this tree repairs.
+        cached = shareable and await self._fill(cache, policy, trusted)
+        if not (cached and await _unpack(tree, cache)) and (failure := await _run(tree, policy)):
+            return failure
+        tree.remember(tree.state.but(setup_key=key))
+        return None
+
+    async def _key(self, policy: Policy, commit: str) -> str:
+        files = await self._mirror.files(commit)
+        inputs = {path: blob for path, blob in files.items() if matches(path, policy.setup_inputs)}
+        text = json.dumps([policy.setup, inputs], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+    async def _fill(self, cache: Path, policy: Policy, trusted: str) -> bool:
+        if cache.exists():
+            return True
+        wait = COMMAND_SECONDS * len(policy.setup)
+        async with locked(self._root / "setup.lock", wait=wait, what="The setup cache"):
+            if cache.exists():
+                return True
+            tree = Worktree(self._root, "setup", self._mirror, self._sandbox)
+            try:
+                await tree.reset(trusted)
+                if await _run(tree, policy):
+                    return False
+                await _pack(tree, cache, trusted)
+            finally:
+                await remove(tree.folder)
+            newest_first = sorted(cache.parent.iterdir(), key=lambda p: -p.stat().st_mtime)
+            for old in newest_first[CACHES_KEPT:]:
+                await remove(old)
+        return True
+
+
+async def _run(tree: Worktree, policy: Policy) -> Output | None:
+    async with tree.unchanged() as before:
+        for command in policy.setup:
+            argv = ["bash", "-o", "pipefail", "-c", command]
+            output = await tree.shell.command(argv, timeout=COMMAND_SECONDS, network=True)
+            if output.exit_code or output.stopped:
+                return output.but(text=f"$ {command}\n{output.text}")
+        await _adopt(tree, before)
+    return None
+
+
+async def _pack(tree: Worktree, cache: Path, commit: str) -> None:
+    draft = tree.folder / "cache"
+    await remove(draft)
+    draft.mkdir()
+    mounts = [tree.shell.home, Mount(draft, INSIDE, writable=True)]
+    await tree.shell.script("pack", *(m.target for m in mounts), doing="cache setup", mounts=mounts)
+    (draft / "commit").write_text(commit)
+    cache.parent.mkdir(exist_ok=True)
+    draft.rename(cache)
+
+
+async def _unpack(tree: Worktree, cache: Path) -> bool:
+    """False if the cache has just been evicted, or the tree has something in its way."""
+    mounts = [tree.shell.home, Mount(cache, INSIDE)]
+    async with tree.unchanged() as before:
+        with suppress(WorkspaceError, FileNotFoundError):
+            args = (*(mount.target for mount in mounts), (cache / "commit").read_text(), before)
+            await tree.shell.script(
+                "unpack", *args, doing="use the setup cache", writes=["files"], mounts=mounts
+            )
+            await _adopt(tree, before)
+            return True
+    return False
+
+
+async def _adopt(tree: Worktree, before: str) -> None:
+    """Ignore whatever has appeared since `before`, so that it stays and is not a change."""
+    listing = await tree.shell.script("strays", before, doing="list what setup installed")
+    patterns = b"".join(_pattern(path) for path in listing.split(b"\0") if path)
+    await tree.shell.script("exclude", doing="record setup", writes=["git"], stdin=patterns)
+
+
+def _pattern(path: bytes) -> bytes:
+    return b"/" + re.sub(rb"[\r\n]", b"?", re.sub(rb"([\\*?\[ ])", rb"\\\1", path)) + b"\n"

@@ -1,0 +1,99 @@
+"""How a tree's folders appear in the sandbox, to commands and to our own scripts."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.network import setup_env
+from taskpact.workspace.process import OUTPUT_CAP, Command
+from taskpact.workspace.sandbox import Mount, Sandbox
+from taskpact_policies.evidence import Output
+
+SCRIPT_SECONDS = 600
+COMMAND_ENV = {
+    "LANG": "C.UTF-8",
+    "TERM": "dumb",
+    "USER": "agent",
+    "GIT_TERMINAL_PROMPT": "0",
+    # Python takes bytecode for current if its source has the same size and second.
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
+SCRIPT_ENV = {
+    "LC_ALL": "C",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_ATTR_NOSYSTEM": "1",
+}
+
+
+class Shell:
+    """Every tree has the same paths inside, so what `setup` built in one works in another."""
+
+    def __init__(self, folder: Path, objects: Path, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+        self.files = Mount(folder / "files", "/pact/repo")
+        self.git = Mount(folder / "files/.git", "/pact/repo/.git")
+        self.home = Mount(folder / "home", "/pact/home", writable=True)
+        self.objects = Mount(objects, "/pact/objects")
+        self.root = sandbox.locate(self.files)
+
+    async def command(
+        self,
+        argv: Sequence[str],
+        *,
+        timeout: float,
+        env: Mapping[str, str] = {},
+        stdin: bytes = b"",
+        read_only: bool = False,
+        network: bool = False,
+    ) -> Output:
+        home = self.sandbox.locate(self.home)
+        tools = self.sandbox.environment()
+        own = {"HOME": home, "PATH": f"{home}/.local/bin:{tools['PATH']}"}
+        env = {**COMMAND_ENV, **tools, **(setup_env() if network else {}), **own, **env}
+        mounts = [replace(self.files, writable=not read_only), self.git, self.objects, self.home]
+        # Through `env`, a missing program is exit code 127 on every backend.
+        command = Command(
+            ["/usr/bin/env", *argv], timeout, env, self.root, stdin, merge_stderr=True
+        )
+        return (await self.sandbox.run(command, mounts, network=network)).output()
+
+    async def script(
+        self,
+        *args: str,
+        doing: str,
+        writes: Sequence[Literal["files", "git"]] = (),
+        mounts: Sequence[Mount] = (),
+        stdin: bytes = b"",
+        cap: int = OUTPUT_CAP,
+    ) -> bytes:
+        """Call a function from `scripts/`. The tree's HOME, with its programs, has no say."""
+        env = {
+            **self.sandbox.environment(),
+            **SCRIPT_ENV,
+            "GIT_WORK_TREE": self.root,
+            "GIT_DIR": self.sandbox.locate(self.git),
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": self.sandbox.locate(self.objects),
+        }
+        own = [
+            replace(self.files, writable="files" in writes),
+            replace(self.git, writable="git" in writes),
+            self.objects,
+        ]
+        argv = ["bash", "-euo", "pipefail", "-c", _scripts(), "taskpact", *args]
+        command = Command(argv, SCRIPT_SECONDS, env, self.root, stdin, cap)
+        result = await self.sandbox.run(command, [*own, *mounts])
+        if not result.ok:
+            raise WorkspaceError(f"Could not {doing}: {result.complaint[-1000:]}")
+        return result.stdout
+
+
+@cache
+def _scripts() -> str:
+    folder = files("taskpact.workspace") / "scripts"
+    return "\n".join([*((folder / name).read_text() for name in ("git.sh", "files.sh")), '"$@"'])

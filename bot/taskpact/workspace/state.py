@@ -1,0 +1,29 @@
+"""What the host remembers about a tree, kept beside its files and out of commands' reach."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from taskpact_policies.value import Value
+
+NAME = "state.json"
+
+
+class State(Value):
+    head: str | None = None
+    setup_key: str | None = None
+    undo: str | None = None  # the snapshot that an open `unchanged` block returns to
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / NAME
+        return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = folder / f"{NAME}.new"
+        with draft.open("w") as file:
+            file.write(self.model_dump_json())
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(folder / NAME)

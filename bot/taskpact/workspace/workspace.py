@@ -1,0 +1,70 @@
+"""All that one repository keeps on disk: its mirror, its trees and its setup caches."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from taskpact.workspace.disk import free_bytes, remove
+from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.locks import locked
+from taskpact.workspace.mirror import Mirror
+from taskpact.workspace.sandbox import Sandbox
+from taskpact.workspace.setup import Setup
+from taskpact.workspace.state import State
+from taskpact.workspace.worktree import Worktree
+from taskpact_policies.evidence import Output
+from taskpact_policies.policy import Policy
+
+# The first free folder is taken, so only as many exist as were ever needed at once.
+CHECKOUTS = 16
+CHECKOUT_WAIT_SECONDS = 1800
+WORKTREE_WAIT_SECONDS = 120
+
+
+class Workspace:
+    def __init__(self, root: Path, sandbox: Sandbox) -> None:
+        self.root = root.resolve()
+        self.sandbox = sandbox
+        self.mirror = Mirror(self.root / "mirror.git")
+
+    @asynccontextmanager
+    async def worktree(
+        self, name: str, *, wait: float = WORKTREE_WAIT_SECONDS
+    ) -> AsyncIterator[Worktree]:
+        """A tree that stays as its last user left it. A new one has no head until it is reset."""
+        if not re.fullmatch(r"\w[\w.-]{0,150}", name):
+            raise WorkspaceError(f"{name!r} is not a worktree name.")
+        lock = self.root / "locks" / "worktrees" / name
+        async with locked(lock, wait=wait, what=f"The worktree {name}"):
+            yield Worktree(self.root, f"worktrees/{name}", self.mirror, self.sandbox)
+
+    @asynccontextmanager
+    async def checkout(self, commit: str) -> AsyncIterator[Worktree]:
+        """A clean checkout of `commit`, for as long as the block lasts."""
+        locks = [self.root / "locks" / "checkouts" / str(slot) for slot in range(CHECKOUTS)]
+        async with locked(*locks, wait=CHECKOUT_WAIT_SECONDS, what="Every checkout") as lock:
+            tree = Worktree(self.root, f"checkouts/{lock.name}", self.mirror, self.sandbox)
+            await tree.reset(commit)
+            yield tree
+
+    async def remove_worktree(self, name: str) -> str | None:
+        """Put the tree's contents on a kept ref, then remove it. Gives that commit."""
+        async with self.worktree(name) as tree:
+            commit = await tree.snapshot() if await tree.head() else None
+            if commit:
+                await self.mirror.keep(f"removed-{name}-{commit[:12]}", commit)
+                # Half a folder must never be taken for a worktree with deleted files.
+                tree.remember(State())
+            await remove(tree.folder)
+            return commit
+
+    async def prepare(self, tree: Worktree, policy: Policy, *, trusted: str) -> Output | None:
+        """See that `policy.setup` is done in `tree`. Gives the output of a command that failed.
+
+        Only `trusted`, the tip of the default branch, ever fills a cache.
+        """
+        return await Setup(self.root, self.mirror, self.sandbox).prepare(tree, policy, trusted)
+
+    def free_bytes(self) -> int:
+        return free_bytes(self.root)

@@ -1,0 +1,170 @@
+"""A checkout that commands may change. The host neither opens its files nor runs git in it."""
+
+import posixpath
+import re
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from taskpact.workspace.disk import remove
+from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.git import operand
+from taskpact.workspace.mirror import Mirror
+from taskpact.workspace.objects import FILE_CAP
+from taskpact.workspace.sandbox import Sandbox
+from taskpact.workspace.shell import Shell
+from taskpact.workspace.state import State
+from taskpact_policies.evidence import Output
+
+SNAPSHOT_CAP = 100_000_000
+CACHES = (
+    "__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/",
+    ".tox/", ".nox/", ".venv/", "*.egg-info/", ".coverage", ".coverage.*", "node_modules/",
+    ".eslintcache", ".nyc_output/", ".gradle/", ".DS_Store",
+)  # fmt: skip
+
+
+class Worktree:
+    def __init__(self, root: Path, relative_path: str, mirror: Mirror, sandbox: Sandbox) -> None:
+        self.relative_path = relative_path
+        self.folder = root / relative_path
+        self.shell = Shell(self.folder, mirror.path / "objects", sandbox)
+        self.state = State.load(self.folder) if self.shell.git.source.exists() else State()
+        self._mirror = mirror
+        self._guarded = False
+
+    async def head(self) -> str | None:
+        """The commit of the last `reset` or `advance`."""
+        return self.state.head
+
+    async def reset(self, commit: str) -> None:
+        """A clean checkout of `commit` and an empty HOME. Everything else is dropped."""
+        if not await self._mirror.has(commit):
+            raise WorkspaceError(f"Commit {commit[:12]} has not been fetched.")
+        reusable = self.state.head is not None
+        self.remember(State())
+        if reusable:
+            try:
+                return await self._check_out(commit)
+            except WorkspaceError:
+                pass  # The last user left something that git cannot clear away.
+        await remove(self.folder)
+        return await self._check_out(commit)
+
+    async def advance(self, commit: str) -> None:
+        """Make `commit` the head and leave the files alone."""
+        await self._settle()
+        await self.shell.script(
+            "advance", operand(commit), doing="move HEAD", writes=["git"], stdin=self._shallow()
+        )
+        self.remember(self.state.but(head=commit))
+
+    async def restore(self, commit: str) -> None:
+        """Make the files those of `commit`. The head, ignored files and `setup`'s work stay."""
+        await self._restore(await self._settle(), operand(commit))
+
+    async def snapshot(self) -> str:
+        """A commit in the mirror, on top of the head, with the files as they are now."""
+        head = await self._settle()
+        output = await self.shell.script(
+            "snapshot", head, str(SNAPSHOT_CAP), doing="save the worktree", cap=2 * SNAPSHOT_CAP
+        )
+        tree, _, pack = output.partition(b"\n")
+        if not re.fullmatch(rb"[0-9a-f]{40}", tree):
+            raise WorkspaceError("Could not save the worktree: git gave no tree.")
+        await self._mirror.receive(pack)
+        return await self._mirror.commit(tree.decode(), [head], "Snapshot")
+
+    @asynccontextmanager
+    async def unchanged(self) -> AsyncIterator[str]:
+        """Undo what happens to the files inside this block. Gives the snapshot it returns to."""
+        before = await self.snapshot()
+        nested, self._guarded = self._guarded, True
+        try:
+            if not nested:
+                self.remember(self.state.but(undo=before))
+            yield before
+        finally:
+            self._guarded = nested
+            await (self.restore(before) if nested else self._settle())
+
+    async def run(
+        self, command: str, *, timeout: float, env: Mapping[str, str] = {}, read_only: bool = False
+    ) -> Output:
+        await self._settle()
+        argv = ["bash", "-o", "pipefail", "-c", command]
+        return await self.shell.command(argv, timeout=timeout, env=env, read_only=read_only)
+
+    async def exec(
+        self,
+        argv: Sequence[str],
+        *,
+        stdin: bytes = b"",
+        timeout: float = 30,
+        read_only: bool = False,
+    ) -> Output:
+        await self._settle()
+        return await self.shell.command(argv, timeout=timeout, stdin=stdin, read_only=read_only)
+
+    async def grep(self, pattern: str, path: str | None = None) -> Output:
+        """Exit code 1 means that nothing matched."""
+        argv = ["git", "-c", "core.quotePath=false", "grep", "-nIE", "--untracked", "-e", pattern]
+        return await self.exec([*argv, "--", self._inside(path or ".")], read_only=True)
+
+    async def read_bytes(self, path: str) -> bytes:
+        await self._settle()
+        args = ("read_file", self._inside(path), str(FILE_CAP))
+        return await self.shell.script(*args, doing=f"read {path}", cap=FILE_CAP)
+
+    async def write_bytes(self, path: str, data: bytes) -> None:
+        await self._settle()
+        if len(data) > FILE_CAP:
+            raise WorkspaceError(f"Could not write {path}: the limit is {FILE_CAP // 10**6} MB.")
+        args = ("write_file", self._inside(path))
+        await self.shell.script(*args, doing=f"write {path}", writes=["files"], stdin=data)
+
+    def remember(self, state: State) -> None:
+        state.save(self.folder)
+        self.state = state
+
+    async def _settle(self) -> str:
+        """Finish an `unchanged` block that has ended, however it ended. Gives the head."""
+        head, undo = self.state.head, self.state.undo
+        if head is None:
+            raise WorkspaceError(f"{self.relative_path} has no checkout yet.")
+        if undo and not self._guarded:
+            await self._restore(head, undo)
+            self.remember(self.state.but(undo=None))
+        return head
+
+    async def _restore(self, head: str, commit: str) -> None:
+        await self.shell.script("restore", head, commit, doing="restore files", writes=["files"])
+
+    async def _check_out(self, commit: str) -> None:
+        await remove(self.shell.home.source)
+        if not self.shell.sandbox.confines:
+            await remove(self.shell.git.source)  # commands could write to it
+        for mount in (self.shell.home, self.shell.git):
+            mount.source.mkdir(parents=True, exist_ok=True)
+        await self.shell.script(
+            *("reset", commit, "".join(f"{pattern}\n" for pattern in CACHES)),
+            doing=f"check out {commit[:12]}",
+            writes=["files", "git"],
+            stdin=self._shallow(),
+        )
+        self.remember(State(head=commit))
+
+    def _shallow(self) -> bytes:
+        path = self._mirror.path / "shallow"
+        return path.read_bytes() if path.exists() else b""
+
+    def _inside(self, path: str) -> str:
+        relative = posixpath.normpath(path.removeprefix(f"{self.shell.root}/"))
+        parts = relative.lower().split("/")
+        if parts[0] in ("", "..") or "\0" in path:
+            raise WorkspaceError(f"{path} is outside the repository. Give a path from its root.")
+        if ".git" in parts:
+            raise WorkspaceError(
+                f"{path} belongs to git, and is not one of the repository's files."
+            )
+        return relative
