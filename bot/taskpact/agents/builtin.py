@@ -1,9 +1,8 @@
 """The built-in agent: ask the model, hand its calls to the supervisor, repeat."""
 
 import asyncio
+from contextlib import aclosing
 
-from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import AgentRunError, ModelTimeoutError
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
@@ -12,16 +11,13 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from taskpact.agents.endpoint import api_key, http_client, model_of
-from taskpact.agents.faults import fault_of, is_overflow
-from taskpact.agents.supervisor import Call, End, Supervisor
+from taskpact.agents.endpoint import Endpoint, TooSlow
+from taskpact.agents.supervisor import Call, ModelFault, Supervisor
 from taskpact.agents.tools import Tool
 from taskpact.settings import Lane
 from taskpact_policies.evidence import Usage
-from taskpact_policies.redact import redact
 
 # A brief fault should not cost a whole context. Longer waits are the runner's to schedule.
 RETRY_PAUSES = (1.0, 4.0)
@@ -30,17 +26,14 @@ MAX_PAUSE_SECONDS = 30
 
 class BuiltinAgent:
     def __init__(self, lane_name: str, lane: Lane) -> None:
-        self._lane_name = lane_name
-        self._key = api_key(lane)
-        self._http = http_client(lane)
-        self._model = model_of(lane, self._http)
+        self._endpoint = Endpoint(lane_name, lane)
 
     async def work(self, supervisor: Supervisor) -> None:
         """Goes on until the supervisor ends the session."""
         instructions = supervisor.instructions
         history: list[ModelMessage] = []  # only ever appended to, so that providers can cache it
         news: list[ModelRequestPart] = [UserPromptPart(supervisor.prompt)]
-        async with self._http:
+        async with aclosing(self._endpoint):
             while True:
                 tools = supervisor.begin_turn()
                 history.append(ModelRequest(news, instructions=instructions))
@@ -60,27 +53,19 @@ class BuiltinAgent:
     async def _ask(
         self, supervisor: Supervisor, history: list[ModelMessage], tools: list[Tool]
     ) -> ModelResponse:
-        offer = ModelRequestParameters(function_tools=[_definition(tool) for tool in tools])
+        offer = [_definition(tool) for tool in tools]
         pauses = list(RETRY_PAUSES)
         while True:
             try:
                 async with supervisor.clock():
-                    return await model_request(
-                        self._model, history, model_request_parameters=offer, instrument=False
-                    )
-            except AgentRunError as error:
-                if is_overflow(error):
-                    raise End("overflow") from None
-                fault = fault_of(
-                    error, self._lane_name, lambda t: supervisor.redacted(redact(t, [self._key]))
-                )
-                slow = isinstance(error, ModelTimeoutError) and error.phase == "read"
-            if fault.cause == "settings" or slow or not pauses:
-                raise fault
-            usual = pauses.pop(0)
-            pause = usual if fault.retry_after is None else fault.retry_after
-            if pause > MAX_PAUSE_SECONDS:
-                raise fault
+                    return await self._endpoint.request(history, offer, supervisor.redacted)
+            except ModelFault as fault:
+                if fault.cause == "settings" or isinstance(fault, TooSlow) or not pauses:
+                    raise
+                usual = pauses.pop(0)
+                pause = usual if fault.retry_after is None else fault.retry_after
+                if pause > MAX_PAUSE_SECONDS:
+                    raise
             await asyncio.sleep(pause)
 
 

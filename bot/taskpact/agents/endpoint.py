@@ -1,11 +1,21 @@
 """A lane as a pydantic-ai model that takes no key, address or header from the environment."""
 
+import json
+from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import httpx2
-from pydantic_ai.models import Model
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ModelConnectionError, ModelTimeoutError
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
 
+from taskpact.agents.faults import fault_of, is_overflow
+from taskpact.agents.supervisor import End, ModelFault
 from taskpact.settings import Lane
+from taskpact_policies.redact import redact
 
 # Anthropic's API requires a limit. OpenAI's does not, and each server knows its own best.
 ANTHROPIC_OUTPUT_TOKENS = 16_000
@@ -26,27 +36,79 @@ _SENT_HEADERS = (
 )
 
 
-def http_client(lane: Lane) -> httpx2.AsyncClient:
-    async def sign(request: httpx2.Request) -> None:
+class Endpoint:
+    """Serves one request at a time."""
+
+    def __init__(self, lane_name: str, lane: Lane) -> None:
+        self._lane_name = lane_name
+        self._key = lane.api_key.get_secret_value().strip() if lane.api_key else ""
+        self._answer: httpx2.Response | None = None
+        self._http = httpx2.AsyncClient(
+            event_hooks={"request": [self._sign], "response": [self._keep]},
+            follow_redirects=False,  # the key is for this address alone
+            timeout=httpx2.Timeout(lane.timeout_seconds, connect=CONNECT_SECONDS),
+            trust_env=urlsplit(lane.base_url or "").hostname not in _LOOPBACK,  # proxies
+        )
+        self._model = (_anthropic if lane.api == "anthropic" else _openai)(lane, self._http)
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def request(
+        self,
+        history: list[ModelMessage],
+        tools: list[ToolDefinition],
+        redacted: Callable[[str], str],
+    ) -> ModelResponse:
+        """Raises `ModelFault`, or `End` where the context is full."""
+        self._answer = None
+        offer = ModelRequestParameters(function_tools=tools)
+        try:
+            return await model_request(
+                self._model, history, model_request_parameters=offer, instrument=False
+            )
+        except ModelConnectionError as error:
+            raise self._unreachable(error) from None
+        except Exception as error:  # an answer of the wrong shape breaks the SDKs in any way
+            return self._explain(error, redacted)
+
+    def _explain(self, error: Exception, redacted: Callable[[str], str]) -> ModelResponse:
+        if self._answer is None:
+            raise error
+        status, body = self._answer.status_code, redacted(redact(self._answer.text, [self._key]))
+        if status == 200 and _lacks_only_usage(body):
+            return ModelResponse([])  # the supervisor names this fault
+        if is_overflow(status, body):
+            raise End("overflow") from None
+        raise fault_of(status, body, self._lane_name, getattr(error, "retry_after", None)) from None
+
+    def _unreachable(self, error: ModelConnectionError) -> ModelFault:
+        if isinstance(error, ModelTimeoutError) and error.phase == "read":
+            return TooSlow("provider", "The model endpoint did not answer in time.")
+        setting = f"`lanes.{self._lane_name}.base_url`"
+        return ModelFault("provider", f"The model endpoint could not be reached. Check {setting}.")
+
+    async def _sign(self, request: httpx2.Request) -> None:
         # The SDKs add headers from the environment, which are not meant for this endpoint.
         for name in set(request.headers) - set(_SENT_HEADERS):
             del request.headers[name]
-        if key := api_key(lane):
-            request.headers["authorization"] = f"Bearer {key}"
+        if self._key:
+            request.headers["authorization"] = f"Bearer {self._key}"
 
-    return httpx2.AsyncClient(
-        event_hooks={"request": [sign]},
-        timeout=httpx2.Timeout(lane.timeout_seconds, connect=CONNECT_SECONDS),
-        trust_env=urlsplit(lane.base_url or "").hostname not in _LOOPBACK,  # proxies
-    )
+    async def _keep(self, response: httpx2.Response) -> None:
+        await response.aread()
+        self._answer = response
 
 
-def api_key(lane: Lane) -> str:
-    return lane.api_key.get_secret_value().strip() if lane.api_key else ""
+class TooSlow(ModelFault):
+    """A request used up the lane's whole time-out, so trying again would not be quick."""
 
 
-def model_of(lane: Lane, http: httpx2.AsyncClient) -> Model:
-    return _anthropic(lane, http) if lane.api == "anthropic" else _openai(lane, http)
+def _lacks_only_usage(body: str) -> bool:
+    with suppress(ValueError, LookupError, TypeError):
+        message = json.loads(body)
+        return isinstance(message["content"], list) and not message.get("usage")
+    return False
 
 
 def _openai(lane: Lane, http: httpx2.AsyncClient) -> Model:

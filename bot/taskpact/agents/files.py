@@ -20,7 +20,7 @@ PAGE_BYTES = MAX_RESULT_BYTES - 2000  # leaves room to say how to get the next p
 MAX_MATCHES = 100
 MAX_MATCH_CHARACTERS = 400
 COMMAND_SECONDS = 600
-LISTING_SECONDS = 30
+MAX_ARGUMENT_BYTES = 100_000  # Linux refuses one of 128 KiB
 
 
 class Read(Value):
@@ -103,16 +103,14 @@ class _Reader:
         try:
             data = await self.tree.read_bytes(path)
         except WorkspaceError:
-            listing = await self.tree.exec(
-                ["ls", "-Ap", "--", f"{path}/"], timeout=LISTING_SECONDS, read_only=True
-            )
+            listing = await self.tree.exec(["ls", "-Ap", "--", f"{path}/"], read_only=True)
             if listing.exit_code:
                 raise
             return f"{path} is a directory:\n" + _page(listing.text, given)
         return _page(_decoded(path, data, errors="replace"), given)
 
     async def search(self, given: Search) -> str:
-        output = await self.tree.grep(given.pattern, _relative(self.tree, given.path))
+        output = await self.tree.grep(_argument(given.pattern), _relative(self.tree, given.path))
         if output.exit_code > 1 and not output.stopped:
             raise Refusal(f"The search failed: {output.text}")
         matches = [_match(line) for line in lines_of(output.text) if line]
@@ -146,9 +144,9 @@ class _Writer:
         return f"Wrote {path}."
 
     async def bash(self, given: Bash) -> str:
-        if "\0" in given.command:
-            raise Refusal("A command cannot hold a NUL character.")
-        output = await self.tree.run(given.command, timeout=COMMAND_SECONDS, env=self.env)
+        output = await self.tree.run(
+            _argument(given.command), timeout=COMMAND_SECONDS, env=self.env
+        )
         self.on_command(given.command, output)
         outcome = {
             None: f"Exit code {output.exit_code}.",
@@ -175,13 +173,18 @@ def _refusing(call: Callable[[Any], Awaitable[str]]) -> Callable[[Any], Awaitabl
 
 
 def _relative(tree: Worktree, given: str) -> str:
-    root = str(tree.root)
     path = posixpath.normpath(given)
     if path.startswith("/"):
-        path = posixpath.relpath(path, root)
+        path = posixpath.relpath(path, tree.shell.root)
     if path.partition("/")[0] == ".." or "\0" in path:
         raise Refusal(f"`{given}` is outside the repository. Give a path relative to its root.")
     return path
+
+
+def _argument(text: str) -> str:
+    if "\0" in text or len(text.encode()) > MAX_ARGUMENT_BYTES:
+        raise Refusal(f"Send at most {MAX_ARGUMENT_BYTES} bytes, and no NUL character.")
+    return text
 
 
 def _decoded(path: str, data: bytes, *, errors: str) -> str:

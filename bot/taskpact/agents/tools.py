@@ -9,6 +9,8 @@ from pydantic import BaseModel
 # The supervisor cuts every result to this size, after it has redacted it.
 MAX_RESULT_BYTES = 24_000
 
+_KEYWORDS = ("type", "enum", "required", "description")
+
 
 class Refusal(Exception):
     """Its message goes back to the model as the tool's error."""
@@ -40,7 +42,7 @@ def _lean(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]] | node
     options = [_lean(one, definitions) for one in node.get("anyOf", []) if one != {"type": "null"}]
-    lean = {key: node[key] for key in ("type", "enum", "required", "description") if key in node}
+    lean = {key: value for key, value in node.items() if key in _KEYWORDS}
     if options:
         lean |= options[0] if len(options) == 1 else {"anyOf": options}
     if "items" in node:

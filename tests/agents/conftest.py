@@ -1,0 +1,23 @@
+import pytest
+
+from taskpact.agents import builtin
+from taskpact.agents.scripted import ScriptedModel
+from tests.agents.bench import Bench
+
+
+@pytest.fixture(params=["openai", "anthropic"])
+def api(request):
+    return request.param
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
+    assert scripted.unexpected == []
+
+
+@pytest.fixture
+def bench(api, model, monkeypatch):
+    monkeypatch.setattr(builtin, "RETRY_PAUSES", (0, 0))
+    return Bench(api, model)
