@@ -1,0 +1,83 @@
+"""The state as GitHub's JSON, for replies and webhooks alike."""
+
+from datetime import UTC, datetime
+
+from tests.support.github.state import Pull
+
+
+def when(seconds):
+    return seconds and datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def user(login):
+    return login and {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
+
+
+def repository(repo):
+    return {
+        "id": repo.id,
+        "full_name": repo.name,
+        "default_branch": repo.default_branch,
+        "archived": repo.archived,
+        "html_url": f"{repo.hub.url}/{repo.name}",
+        "clone_url": f"{repo.hub.url}/{repo.name}.git",
+    }
+
+
+def issue(item):
+    return {
+        "id": item.id,
+        "node_id": f"N_{item.id}",
+        "number": item.number,
+        "title": item.title,
+        "body": item.body or None,
+        "user": user(item.author),
+        "state": "open" if item.open else "closed",
+        "labels": [{"name": name} for name in item.labels],
+        **({"pull_request": {"merged_at": None}} if isinstance(item, Pull) else {}),
+    }
+
+
+def pull(repo, item):
+    source = {"id": repo.id + 1_000_000 * bool(item.fork)}
+    return {key: value for key, value in issue(item).items() if key != "pull_request"} | {
+        "head": {"ref": item.branch, "sha": item.head, "repo": source},
+        "base": {"ref": item.base, "sha": repo.tip(item.base) or "", "repo": {"id": repo.id}},
+        "draft": item.draft,
+        "merged": item.merged,
+    }
+
+
+def comment(item):
+    return {
+        "id": item.id,
+        "node_id": f"N_{item.id}",
+        "user": user(item.author),
+        "body": item.body,
+        "created_at": when(item.created_at),
+        "updated_at": when(item.edited_at or item.created_at),
+    }
+
+
+def review(item):
+    shape = {key: value for key, value in comment(item).items() if not key.endswith("_at")}
+    submitted = {} if item.state == "PENDING" else {"submitted_at": when(item.created_at)}
+    return shape | {"state": item.state} | submitted
+
+
+def check_suite(repo, head):
+    """GitHub names no PR whose head is in a fork."""
+    pulls = [pull(repo, p) for p in repo.pulls() if p.open and p.head == head and not p.fork]
+    return {"head_sha": head, "pull_requests": pulls}
+
+
+def check_run(repo, run):
+    return check_suite(repo, run.head) | {
+        "id": run.id,
+        "app": {"id": run.app_id},
+        "name": run.name,
+        "external_id": run.external_id,
+        "status": run.status,
+        "conclusion": run.conclusion,
+        "output": {"title": run.title, "summary": run.summary},
+    }
