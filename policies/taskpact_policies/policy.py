@@ -2,17 +2,37 @@
 
 from typing import Literal
 
+from taskpact_policies.spec.binder import Binder
+from taskpact_policies.spec.document import parse
+from taskpact_policies.spec.problem import Problem, in_order
 from taskpact_policies.spec.schema import Check
 from taskpact_policies.value import Value
 
 POLICY_PATH = ".taskpact/policy.yml"
 
+PROTECTED_PATHS = (
+    ".taskpact/",
+    ".{github,gitea,forgejo}/workflows/",
+    "CODEOWNERS",
+    "{.github,.gitea,.forgejo,docs}/CODEOWNERS",
+)
+SETUP_INPUTS = (
+    "**/*.{lock,lockb,lockfile}",
+    "**/{pyproject.toml,setup.py,setup.cfg,Pipfile,environment.yml,pylock.toml}",
+    "**/{requirements*.txt,*-requirements.txt,requirements/*.txt,constraints*.txt}",
+    "**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,deno.json}",
+    "**/{go.mod,go.sum,go.work,Cargo.toml,Gemfile,*.gemspec,composer.json,mix.exs}",
+    "**/{pom.xml,*.gradle,*.gradle.kts,libs.versions.toml,build.sbt}",
+    "**/{*.csproj,*.fsproj,packages.lock.json,Directory.Packages.props}",
+    "**/{Package.swift,Package.resolved,Podfile,pubspec.yaml,vcpkg.json,conanfile.*}",
+)
+
 
 class Policy(Value):
     setup: tuple[str, ...] = ()
-    setup_inputs: tuple[str, ...] = ()
+    setup_inputs: tuple[str, ...] = SETUP_INPUTS
     integration: tuple[Check, ...] = ()
-    protected_paths: tuple[str, ...] = ()
+    protected_paths: tuple[str, ...] = PROTECTED_PATHS
     always_allowed: tuple[str, ...] = ()
     max_attempts: int = 3
     review: bool = True
@@ -21,3 +41,12 @@ class Policy(Value):
     merge: Literal["manual", "auto"] = "manual"
     merge_method: Literal["squash", "merge", "rebase"] = "squash"
     unspecified_prs: Literal["ignore", "pass", "fail"] = "ignore"
+
+
+def read_policy(text: str) -> tuple[Policy | None, tuple[Problem, ...]]:
+    """The policy, or else every error in it."""
+    document = parse(text)
+    binder = Binder(document)
+    data = binder.model(document.root, Policy) if document.root else {}
+    errors = in_order([*document.errors, *binder.errors])
+    return (None if errors else Policy.model_validate(data)), errors

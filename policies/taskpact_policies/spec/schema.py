@@ -4,6 +4,9 @@ from typing import Literal
 
 from taskpact_policies.value import Value
 
+# The forbidden moves that are checked on the diff. All others are prose.
+NAMED_MOVES = ("no-new-files", "no-deleted-files", "no-dependency-changes")
+
 
 class Expect(Value):
     exit: int | None = None

@@ -1,0 +1,57 @@
+"""`taskpact validate`."""
+
+import json
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from taskpact.cli.specfile import load_spec
+from taskpact_policies.phrases import count
+from taskpact_policies.spec.digest import digest, short
+from taskpact_policies.spec.reader import Reading
+
+
+def validate(
+    spec: Annotated[
+        str, typer.Argument(metavar="SPEC", help="A YAML file, a Markdown body, or - for stdin.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Check a spec, and print each task's digest or everything there is to mend."""
+    _, reading = load_spec(spec)
+    digests = _digests(reading)
+    if as_json:
+        report = {
+            "valid": not reading.errors,
+            "tasks": [{"task_id": name, "digest": value} for name, value in digests.items()],
+            "errors": [problem.model_dump() for problem in reading.errors],
+            "warnings": [problem.model_dump() for problem in reading.warnings],
+        }
+        typer.echo(json.dumps(report, indent=2))
+    else:
+        for line in problem_lines(spec, reading):
+            typer.echo(line)
+        for name, value in digests.items():
+            typer.echo(f"{name}@{short(value)} is valid.")
+    if reading.errors:
+        raise typer.Exit(1)
+
+
+def problem_lines(path: str, reading: Reading) -> list[str]:
+    """Errors and warnings as `file:line:`, the form that editors and CI logs link."""
+    name = "<stdin>" if path == "-" else path
+    lines = []
+    for level, problems in (("error", reading.errors), ("warning", reading.warnings)):
+        for problem in problems:
+            lines.append(f"{name}:{problem.line}: {level}: {problem.field}: {problem.message}")
+            if problem.example:
+                lines.append(indent(problem.example, "    "))
+    if reading.errors:
+        lines.append(f"The spec is not valid: {count(len(reading.errors), 'error')}.")
+    return lines
+
+
+def _digests(reading: Reading) -> dict[str, str]:
+    spec = reading.spec
+    return {task.task_id: digest(spec.shared, task) for task in spec.tasks} if spec else {}

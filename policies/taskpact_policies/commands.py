@@ -1,0 +1,127 @@
+"""Commands in comments. One table drives the parser, the permissions and the help."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+
+from taskpact_policies.phrases import closest, code, codes
+from taskpact_policies.spec.body import unquoted
+from taskpact_policies.spec.fields import TASK_ID
+from taskpact_policies.spec.syntax import unify
+from taskpact_policies.value import Value
+
+
+class Entry(NamedTuple):
+    name: str
+    usage: str
+    help: str
+    who: Literal["writer", "writer_or_author", "anyone"] = "writer"
+
+
+COMMANDS = {
+    entry.name: entry
+    for entry in (
+        Entry("approve", "/pact approve ID[@DIGEST] ...", "Approve exactly these tasks."),
+        Entry("plan", "/pact plan [guidance]", "Turn a prose request into a spec."),
+        Entry("answer", "/pact answer TEXT", "Answer an open question; later sessions get it."),
+        Entry("fix", "/pact fix [TEXT]", "Work on review feedback, inside the same contract."),
+        Entry("verify", "/pact verify", "Run the gates again."),
+        Entry("retry", "/pact retry", "Go on with a fresh budget."),
+        Entry("cancel", "/pact cancel", "Stop, and keep the branch.", "writer_or_author"),
+        Entry("merge", "/pact merge", "Merge the verified head."),
+        Entry("help", "/pact help", "List these commands.", "anyone"),
+    )
+}
+
+_CALL = re.compile(r"(?i)\s*/(?P<prefix>pact|taskpact)(?![\w/.-])[ \t\xa0]*(?P<name>\S*)")
+_TARGET = re.compile(rf"({TASK_ID.pattern})(?:@([0-9a-fA-F]{{12,64}}))?")
+_MARKDOWN = MarkdownIt("commonmark").disable(["escape", "entity"])
+
+
+class Target(Value):
+    task_id: str
+    digest: str | None = None
+
+
+class Command(Value):
+    """`text` is the rest of the comment. `ignored` names commands on its later lines."""
+
+    name: str
+    text: str = ""
+    targets: tuple[Target, ...] = ()
+    ignored: tuple[str, ...] = ()
+
+
+class Mistake(Value):
+    reason: str
+    usage: str | None = None
+
+
+def read_command(body: str) -> Command | Mistake | None:
+    """None if the comment does not speak to us."""
+    if "pact" not in body.casefold():
+        return None
+    body = unify(body)
+    calls = [found for line in _spoken_lines(body) if (found := _CALL.match(line))]
+    if not calls:
+        return None
+    first = re.sub(r"\A(?:[ \t]*+\n)*+", "", body)
+    indented = first.expandtabs(4).startswith("    ")
+    if indented or not (call := _CALL.match(first)):
+        name = closest(calls[0]["name"], COMMANDS) or "help"
+        return _mistake("A command counts only at the start of a comment's first line.", name)
+    command = _command(call, first[call.end() :])
+    if isinstance(command, Mistake):
+        return command
+    return command.but(ignored=tuple(later["name"].casefold() for later in calls[1:]))
+
+
+def _spoken_lines(body: str) -> Iterator[str]:
+    """Each line of prose, with code and HTML blanked out. Quotes have none."""
+    for _, block in unquoted(_MARKDOWN.parse(body)):
+        line = ""
+        for token in block.children or ():
+            if token.type in ("softbreak", "hardbreak"):
+                yield line
+                line = ""
+            elif token.type == "text":
+                line += token.content
+            elif token.type in ("code_inline", "html_inline"):
+                line += " … "
+        yield line
+
+
+def _command(call: re.Match[str], rest: str) -> Command | Mistake:
+    name = call["name"].casefold().rstrip(".:!,")
+    if call["prefix"].casefold() != "pact":
+        return _mistake("Commands start with `/pact`.", closest(name, COMMANDS) or "help")
+    if name not in COMMANDS:
+        meant = closest(name, COMMANDS)
+        found = f"{code(name)} is not a command" if name else "`/pact` needs a command"
+        hint = f"did you mean `{meant}`?" if meant else f"expected {codes([*COMMANDS], 'or')}."
+        return _mistake(f"{found}; {hint}", meant or "help")
+    if name == "answer" and not rest.strip():
+        return _mistake("The answer is missing.", name)
+    targets = _targets(rest.partition("\n")[0]) if name == "approve" else ()
+    if isinstance(targets, Mistake):
+        return targets
+    return Command(name=name, text=rest.strip(), targets=targets)
+
+
+def _targets(line: str) -> tuple[Target, ...] | Mistake:
+    targets: dict[str, Target] = {}
+    for word in line.replace(",", " ").replace("`", "").strip().rstrip(".").split():
+        found = _TARGET.fullmatch(word)
+        if not found:
+            reason = "is not a task id, or an id with `@` and the 12 hex digits of its digest."
+            return _mistake(f"{code(word)} {reason}", "approve")
+        target = Target(task_id=found[1], digest=found[2] and found[2].lower())
+        if targets.setdefault(found[1].casefold(), target).digest != target.digest:
+            return _mistake(f"{code(found[1])} is named twice, with different digests.", "approve")
+    return tuple(targets.values())
+
+
+def _mistake(reason: str, name: str) -> Mistake:
+    return Mistake(reason=reason, usage=COMMANDS[name].usage)

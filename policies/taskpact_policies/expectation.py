@@ -1,0 +1,102 @@
+"""Holding a command's output to what its check expects."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+from taskpact_policies.evidence import Output, Verdict
+from taskpact_policies.phrases import code, plain, series
+from taskpact_policies.spec.schema import Check, Expect
+
+MATCH_SECONDS = 2.0
+
+_BARE_DIFF = re.compile(
+    r"(?m)((?:^|[;&|(])[ \t]*+git(?: +--no-pager)? +diff(?: +--(?:stat|name-only|name-status))+)"
+    r"(?= *(?:$|[;&|)>]|-- ))"
+)
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_NOT_FOUND = re.compile(
+    r"(?m)^(?:\S*/)?bash: (?:line \d+: )?"
+    r"(?:([^\s/:]+): command not found|(/[^\s:]+): No such file or directory)$"
+)
+
+
+def command_as_run(cmd: str) -> str:
+    """A bare `git diff --stat` sees nothing in a clean checkout, so it gets the base."""
+    return _BARE_DIFF.sub(r'\1 "$TASKPACT_BASE"', cmd)
+
+
+def describe(expect: str | Expect) -> str:
+    """What is expected, as a clause that follows the command."""
+    if isinstance(expect, str):
+        return f"exits 0 (not machine-checked: {plain(expect, 300)})"
+    return series(
+        [
+            f"exits {expect.exit or 0}",
+            *(f"prints {code(text)}" for text in expect.contains),
+            *(f"does not print {code(text)}" for text in expect.not_contains),
+            *(f"matches {code(pattern)}" for pattern in expect.matches),
+        ]
+    )
+
+
+def judge(check: Check, output: Output) -> Verdict:
+    command = command_as_run(check.cmd)
+    prose = check.expect if isinstance(check.expect, str) else None
+    expect = check.expect if isinstance(check.expect, Expect) else Expect()
+    misses = [f"{code(command)} {miss}." for miss in _misses(expect, output)]
+    children = [Verdict(status="failed", sentence=miss) for miss in misses[1:]]
+    if prose:
+        children.append(
+            Verdict(status="note", sentence=f"Not machine-checked: {plain(prose, 500)}")
+        )
+    return Verdict(
+        status="failed" if misses else "passed",
+        sentence=misses[0] if misses else f"{code(command)} passed: it {describe(expect)}.",
+        children=tuple(children),
+        command=command,
+        log=output.text,
+        seconds=output.seconds,
+    )
+
+
+def missing_program(output: Output) -> str | None:
+    """A program that is not installed. A relative path is not one: the task may yet create it."""
+    if output.exit_code != 0:
+        for name, path in _NOT_FOUND.findall(output.text):
+            # Bash says the same of a missing redirection target, but then does not exit 127.
+            if name or output.exit_code == 127:
+                return str(name or path)
+    return None
+
+
+def _misses(expect: Expect, output: Output) -> Iterator[str]:
+    if output.stopped == "timeout":
+        yield f"ran past its time limit and was stopped after {output.seconds:.0f} s"
+    elif output.stopped == "output_cap":
+        yield "printed more than the output cap and was stopped"
+    if output.stopped:
+        return
+    if output.exit_code != (expect.exit or 0):
+        yield f"exited {output.exit_code}; expected {expect.exit or 0}"
+    text = _COLOUR.sub("", output.text).replace("\r\n", "\n")
+    for wanted in expect.contains:
+        if wanted not in text:
+            yield f"printed {_gist(text)}; expected {code(wanted)}"
+    for unwanted in expect.not_contains:
+        if unwanted in text:
+            yield f"printed {code(unwanted)}, which it must not"
+    for pattern in expect.matches:
+        try:
+            if not regex.search(pattern, text, regex.MULTILINE, timeout=MATCH_SECONDS):
+                yield f"printed {_gist(text)}; expected a match for {code(pattern)}"
+        except (TimeoutError, MemoryError):
+            yield f"printed output that {code(pattern)} took too long to search"
+
+
+def _gist(text: str) -> str:
+    lines = text.strip().splitlines()
+    if len(lines) > 1:
+        return f"{len(lines)} lines ending in {code(lines[-1], 80)}"
+    return code(lines[0], 80) if lines else "nothing"

@@ -1,0 +1,74 @@
+"""Making text fit to store or send. Redact first: half a secret is no longer recognised."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote, quote_plus
+
+MARK = "[redacted]"
+MIN_SECRET_LENGTH = 8
+
+# A token starts a word, or follows an escape such as `%3A`, `\n` or a colour code.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-Fa-f]{2})|(?<=\\[nrt])|(?<=[0-9\[]m))"
+_KEY = r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_PATTERNS = (
+    r"((?:gh[pousr]|github_pat)_[\w.-]{19,}[\w-])",
+    rf"(?=sk-){_START}(sk-[\w-]{{20,}})",
+    r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)",
+    # A key whose end is missing goes as far as the base64 does.
+    rf"(?s)(-----BEGIN {_KEY}(?:(?:(?!-----).)*+-----END {_KEY}"
+    r"|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,}+)*+))",
+    r"://[^\s/:@]*+:([^\s/@]{8,}+)@",
+    r"(?i)authorization[\"']?: *+[\"']?(?:basic|bearer|token) ++([\w.+/=~-]{16,})",
+)
+_SECRETS = [re.compile(pattern, re.ASCII) for pattern in _PATTERNS]
+
+
+def redact(text: str, secrets: Iterable[str] = ()) -> str:
+    spans = [found.span(1) for pattern in _SECRETS for found in pattern.finditer(text)]
+    for form in {form for secret in secrets for form in _forms(secret.strip())}:
+        at = text.find(form)
+        while at >= 0:
+            spans.append((at, at + len(form)))
+            at = text.find(form, at + len(form))
+    # All are found before any is replaced, so that overlapping secrets leave no remnant.
+    kept: list[str] = []
+    end = 0
+    for start, stop in sorted(spans):
+        if start > end or not kept:
+            kept += [text[end:start], MARK]
+        end = max(end, stop)
+    return "".join(kept) + text[end:]
+
+
+def clip(text: str, max_bytes: int) -> str:
+    """The head and the tail of the text, with a note between them, in `max_bytes` of UTF-8."""
+    data = text.encode(errors="replace")
+    if len(data) <= max_bytes:
+        return data.decode()
+    room = max_bytes - len(_note(len(data)))
+    if room < 0:
+        return "[cut]"[: max(max_bytes, 0)]
+    head = data[: room // 2].decode(errors="ignore")
+    tail = data[len(data) - (room - room // 2) :].decode(errors="ignore")
+    return head + _note(len(data) - len((head + tail).encode())) + tail
+
+
+def _note(cut: int) -> str:
+    return f"\n[... {cut} bytes cut ...]\n"
+
+
+def _forms(secret: str) -> Iterator[str]:
+    if len(secret) < MIN_SECRET_LENGTH:
+        return
+    data = secret.encode(errors="replace")
+    yield from (secret, quote(data), quote(data, safe=""), quote_plus(data))
+    yield json.dumps(secret)[1:-1]
+    yield from (line.strip() for line in secret.splitlines() if len(line.strip()) >= 32)
+    # In `user:secret`, the user's length decides which of three ways base64 spells the secret.
+    for shift in range(3):
+        encoded = b64encode(b":" * shift + data).decode()
+        start = (0, 2, 3)[shift]
+        yield encoded[start:]
+        yield encoded[start : (shift + len(data)) * 4 // 3]

@@ -1,0 +1,216 @@
+"""Nodes to plain data, led by a model's own annotations, with every error collected on the way."""
+
+import re
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from taskpact_policies.phrases import closest, code, codes, plain
+from taskpact_policies.spec import syntax
+from taskpact_policies.spec.document import Document, Node
+from taskpact_policies.spec.fields import GUIDES, ROLES, example
+from taskpact_policies.spec.problem import MAX_PROBLEMS, Problem
+from taskpact_policies.value import Value
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_FOUND = {"list": "a list", "mapping": "a mapping"}
+
+
+class Binder:
+    """A value that is absent or refused comes back as None. `lines` has each field's line."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.errors: list[Problem] = []
+        self.warnings: list[Problem] = []
+        self.lines: dict[str, int] = {}
+
+    def model(self, node: Node, model: type[Value], path: str = "") -> dict[str, Any]:
+        fields = model.model_fields
+        if node.kind != "mapping":
+            first = next(iter(fields))
+            self._refuse(node, path, f"Expected keys such as `{first}`.", example(first))
+            return {}
+        data, meant = {}, set()
+        for name, (key, value) in self._entries(node, path).items():
+            if name in fields:
+                place, field = _below(path, name), fields[name]
+                data[name] = self._value(value, field.annotation, place, name, field.is_required())
+            else:
+                meant.add(self._unknown(key, path, list(fields)))
+        for name, field in fields.items():
+            if field.is_required() and name not in data and name not in meant:
+                message = f"`{name}` is missing; expected {GUIDES[name].expected}."
+                self._refuse(node, _below(path, name), message, example(name))
+        return {name: value for name, value in data.items() if value is not None}
+
+    def _entries(self, node: Node, path: str) -> dict[str, tuple[Node, Node]]:
+        entries: dict[str, tuple[Node, Node]] = {}
+        for key, value in node.pairs():
+            name, place = key.text.strip(), _below(path, plain(key.text, 64))
+            if key.kind != "text" or not name or syntax.INVISIBLE.search(name):
+                self._refuse(key, path, "Expected a plain name before the colon.", None)
+            elif name in entries:
+                message = f"{code(name)} is on line {self.lines[place]} too; expected it once."
+                self._refuse(key, place, message, example(name) if name in GUIDES else None)
+            else:
+                entries[name] = key, value
+                self.lines[place] = self.document.first_line + key.start[0]
+                self._keep_hash(key, place)
+        return entries
+
+    def _unknown(self, key: Node, path: str, known: list[str]) -> str | None:
+        """Refuses the key, and gives the one that was probably meant."""
+        if len(self.errors) > MAX_PROBLEMS:
+            return None
+        meant = None if key.text in GUIDES else closest(key.text, known)
+        hint = f"; did you mean `{meant}`?" if meant else f"; expected {codes(known, 'or', 20)}."
+        if key.text in GUIDES:
+            hint = f" at this level{hint} Check its indentation."
+        elif re.match(r"\w+:\S", key.text):
+            hint = "; expected a space after the colon."
+        elif not meant and ":" not in self.document.rows[key.end[0]][key.end[1] :][:2]:
+            hint = "; inside `{...}`, text with a comma needs quotes around it."
+        message = f"{code(key.text)} is not a known key{hint}"
+        self._refuse(key, _below(path, plain(key.text, 64)), message, example(meant or known[0]))
+        return meant
+
+    def _value(self, node: Node, kind: Any, path: str, name: str, required: bool) -> Any:
+        if len(self.errors) > MAX_PROBLEMS or not self._keep_hash(node, path):
+            return None
+        if node.kind == "refused":
+            message = (
+                "Aliases, anchors and tags are not allowed; expected the value written out, "
+                "in quotes if it starts with `*`, `&` or `!`."
+            )
+            fix = syntax.with_quotes(self.document.rows[node.start[0]]).strip()
+            self._refuse(node, path, message, fix if node.start[0] == node.end[0] else None)
+            return None
+        kind = _choose(kind, node)
+        try:
+            if _is_blank(node, kind) and (required or node.kind == "text"):
+                if required:
+                    fault = "is empty" if path.endswith(name) else "has an empty entry"
+                    raise ValueError(f"`{name}` {fault}")
+                return None
+            return self._convert(node, kind, path, name)
+        except ValueError as error:
+            fix = example(name)
+            if kind is str and node.kind != "text" and not node.bare and name == "cmd":
+                fix = syntax.with_quotes(self.document.rows[node.start[0]]).strip()
+            self._refuse(node, path, f"{error}; expected {GUIDES[name].expected}.", fix)
+            return None
+
+    def _convert(self, node: Node, kind: Any, path: str, name: str) -> Any:
+        if get_origin(kind) is tuple:
+            items = node.children if node.kind == "list" else [node]
+            places = [f"{path}[{index}]" for index in range(len(items))]
+            for item, place in zip(items, places, strict=True):
+                self.lines[place] = self.document.first_line + item.start[0]
+            return [
+                self._value(item, get_args(kind)[0], place, name, required=True)
+                for item, place in zip(items, places, strict=True)
+            ]
+        if node.kind == "mapping" and get_origin(kind) is dict:
+            return self._named(node, path, name)
+        if node.kind == "mapping" and _is_model(kind):
+            return self.model(node, kind, path)
+        text = node.text if node.kind == "text" else self._sentence(node, path, name)
+        if text is None or get_origin(kind) is dict or _is_model(kind):
+            raise ValueError(f"Found {_FOUND.get(node.kind) or code(node.text)}")
+        try:
+            return _scalar(text, kind, name)
+        except ValueError as error:
+            raise ValueError(f"{code(text)} {error}") from error
+
+    def _named(self, node: Node, path: str, name: str) -> dict[str, Any]:
+        data = {}
+        for label, (key, value) in self._entries(node, path).items():
+            place = _below(path, plain(label, 64))
+            data[label] = self._value(value, str, place, name, required=True)
+            if name == "lanes" and label not in ROLES:
+                message = f"{code(label)} is not a role; expected {codes(ROLES, 'or')}."
+                self._refuse(key, place, message, example(name))
+        return data
+
+    def _sentence(self, node: Node, path: str, name: str) -> str | None:
+        """YAML reads the prose `Note: use cents` as a mapping. This gives it back as typed."""
+        pairs = node.pairs()
+        if not GUIDES[name].prose or len(pairs) != 1:
+            return None
+        ((key, value),) = pairs
+        row = self.document.rows[key.start[0]]
+        if key.kind != "text" or value.kind == "refused" or value.start[0] != key.start[0]:
+            return None
+        if not self._keep_hash(value, path):
+            return key.text
+        if value.kind == "text" and value.bare:
+            return row[key.start[1] : value.start[1]] + value.text
+        return row[key.start[1] : value.end[1]] if value.end[0] == key.start[0] else None
+
+    def _keep_hash(self, node: Node, path: str) -> bool:
+        """False if text such as `#12` follows the node, where YAML drops it as a comment."""
+        row, column = node.end
+        rows = self.document.rows[row : row + 2]
+        found = node.kind == "text" and rows and syntax.lost_text(rows, column, bare=node.bare)
+        if not found:
+            return True
+        lost, fix = found
+        message = (
+            f"{code(lost)} is lost, because an unquoted `#` starts a comment; "
+            "expected quotes around the text, or a space after `#` for a comment."
+        )
+        # `#fff` may be text or a comment. `#12` is an issue.
+        certain = lost[1].isdigit()
+        problem = Problem(
+            line=self.document.first_line + row, field=path, message=message, example=fix
+        )
+        (self.errors if certain else self.warnings).append(problem)
+        return not certain
+
+    def _refuse(self, node: Node, path: str, message: str, fix: str | None) -> None:
+        line = self.document.first_line + min(node.start[0], len(self.document.rows) - 1)
+        self.errors.append(Problem(line=line, field=path or "yaml", message=message, example=fix))
+
+
+def _below(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name
+
+
+def _is_model(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Value)
+
+
+def _choose(kind: Any, node: Node) -> Any:
+    """The member of a union that the node is written as."""
+    if get_origin(kind) not in (Union, UnionType):
+        return kind
+    members = [member for member in get_args(kind) if member is not NoneType]
+    return next((m for m in members if _is_model(m) == (node.kind == "mapping")), members[0])
+
+
+def _is_blank(node: Node, kind: Any) -> bool:
+    if node.kind != "text":
+        return not node.children
+    return not node.text.strip() or (kind is not str and node.bare and node.text in ("null", "~"))
+
+
+def _scalar(text: str, kind: Any, name: str) -> Any:
+    """Raises ValueError with a clause about the text."""
+    guide, word = GUIDES[name], text.strip().casefold()
+    if syntax.INVISIBLE.search(text):
+        raise ValueError(
+            "has an escape for an invisible character (single quotes keep a backslash)"
+        )
+    if kind is str:
+        return guide.rule(text)
+    if kind is bool and word in _BOOLEANS:
+        return _BOOLEANS[word]
+    if get_origin(kind) is Literal and word in get_args(kind):
+        return word
+    low, high = guide.bounds
+    if kind is int and re.fullmatch(r"[0-9]{1,9}(\.0)?", word) and low <= float(word) <= high:
+        return int(float(word))
+    amount = re.fullmatch(r"\$?([0-9]{1,9}(\.[0-9]{0,9})?|\.[0-9]{1,9})", word)
+    if kind is float and amount and float(amount[1]) > 0:
+        return float(amount[1])
+    raise ValueError("does not fit here")

@@ -1,0 +1,157 @@
+"""What each field expects: in words, by example, and as a rule on its text.
+
+These rules are for new input only. They stay off the models, so that a stored value always loads.
+"""
+
+import re
+from collections.abc import Callable
+from math import prod
+from typing import NamedTuple
+
+import regex
+
+from taskpact_policies import globs
+from taskpact_policies.phrases import code
+
+TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+ISSUE = re.compile(r"#[1-9][0-9]{0,9}")
+ROLES = ("implementer", "reviewer", "planner")
+MAX_PATH = 1024
+
+
+def _uncurled(text: str) -> str:
+    if re.match("[“”„\u2018\u2019]", text):
+        raise ValueError("starts with a curly quote, which does not quote in YAML")
+    return text
+
+
+def _task_id(text: str) -> str:
+    if not TASK_ID.fullmatch(_uncurled(text.strip())):
+        raise ValueError("is not a task id")
+    return text.strip()
+
+
+def _dependency(text: str) -> str:
+    return text.strip() if ISSUE.fullmatch(text.strip()) else _task_id(text)
+
+
+def _command(text: str) -> str:
+    if "\xa0" in text.strip():
+        raise ValueError("has a no-break space, at which the shell does not split words")
+    return _uncurled(text.strip())
+
+
+def _glob(text: str) -> str:
+    text = _uncurled(text.strip())
+    if len(text) > MAX_PATH:
+        raise ValueError(f"is longer than {MAX_PATH} characters")
+    if re.search(r"[,;]\s|\n|\s-\s(?=\S*[/*])", text):
+        raise ValueError("looks like several paths in one entry")
+    if re.match(r"~[/\\]|[A-Za-z]:[/\\]|\w+://", text):
+        raise ValueError("is not relative to the repository root")
+    if text[0] in "!`":
+        raise ValueError("starts with a character that has no meaning in a glob")
+    forms = globs.expand(pattern := globs.tidy(text))
+    if not forms:
+        raise ValueError(f"has a number range or over {globs.MAX_ALTERNATIVES} alternatives")
+    if any(".." in form for form in forms):
+        raise ValueError("can match nothing, because no path in a repository has `..` in it")
+    return pattern
+
+
+def _regex(text: str) -> str:
+    # The library unrolls counted repeats as it compiles, and nested ones multiply.
+    groups = [max(1, int(n[:9])) for n in re.findall(r"\)\s*\{0*(\d+)", text)]
+    others = [max(1, int(n[:9])) for n in re.findall(r"(?<!\))\{0*(\d+)", text)]
+    if len(text) > 4096 or prod(groups) * sum(others, 1) > 10_000:
+        raise ValueError("is too large to compile")
+    try:
+        regex.compile(_uncurled(text), regex.MULTILINE)
+    except (regex.error, RecursionError, OverflowError, LookupError) as error:
+        raise ValueError(f"does not compile ({code(str(error))})") from error
+    return text
+
+
+class Guide(NamedTuple):
+    """`rule` gives the text to keep, or raises ValueError with a clause. `prose` may hold `: `."""
+
+    expected: str
+    example: str
+    rule: Callable[[str], str] = str.strip
+    prose: bool = False
+    bounds: tuple[int, int] = (1, 1_000_000)
+
+
+def _prose(expected: str, example: str) -> Guide:
+    return Guide(expected, example, prose=True)
+
+
+def _paths(example: str) -> Guide:
+    return Guide("paths or globs from the repository root, one to an entry", example, _glob)
+
+
+_CHECKS = "\n  - cmd: make test\n    expect: all tests pass"
+_COUNT = "a whole number from 1 to 1000000, in digits alone"
+
+GUIDES = {
+    "task_id": Guide("up to 64 letters, digits, `-` and `_`", "T-42", _task_id),
+    "title": _prose("a short title", "Round half-cents to even"),
+    "goal": _prose("what is true once the task is done", "Totals round half-cents to even."),
+    "why": _prose("why the task matters", "Totals are a cent off the ledger."),
+    "scope": Guide(
+        "`allowed_paths` and `forbidden_paths`",
+        '\n  allowed_paths: [shop/money.py]\n  forbidden_paths: ["shop/legacy/**"]',
+    ),
+    "allowed_paths": _paths('[shop/money.py, "tests/**"]'),
+    "forbidden_paths": _paths('["shop/legacy/**"]'),
+    "context": _prose("a list of notes", "\n  - shop/money.py already has to_cents()."),
+    "acceptance": Guide("a list of checks, each with `cmd` and `expect`", _CHECKS),
+    "cmd": Guide("a shell command", "make test", _command),
+    "expect": Guide(
+        "prose, or a mapping of `exit`, `contains`, `not_contains` and `matches`",
+        '{exit: 0, contains: ["2.66"]}',
+    ),
+    "exit": Guide("an exit code from 0 to 255", "0", bounds=(0, 255)),
+    "contains": Guide("texts that the output must hold", '["2.66"]', _uncurled, prose=True),
+    "not_contains": Guide("texts that the output must lack", '["FAIL"]', _uncurled, prose=True),
+    "matches": Guide("regular expressions", r"['^\d+ passed']", _regex),
+    "timeout_seconds": Guide(_COUNT, "600"),
+    "forbidden_moves": _prose(
+        "a list of things that the implementer must not do",
+        "\n  - Do not change the signature of total().",
+    ),
+    "done_signal": _prose("what the implementer reports at the end", "Say what changed and why."),
+    "budget": Guide("`max_turns` and `max_minutes`", "{max_turns: 40, max_minutes: 25}"),
+    "max_turns": Guide(_COUNT, "40"),
+    "max_minutes": Guide(_COUNT, "25"),
+    "max_usd": Guide("dollars above 0, with a point before the cents", "2.50"),
+    "lane": Guide("the name of a lane", "default", _command),
+    "kind": Guide("`bugfix`, `small` or `feature`", "bugfix"),
+    "depends_on": Guide('task ids, or issues such as `"#12"`', '[GC-1, "#12"]', _dependency),
+    "outcome": _prose("one observable outcome", "A customer pays with a gift card."),
+    "owns": _prose("the requirements that this task answers for", "[R1]"),
+    "boundary": _prose("why the task ends where it does", "Checkout is one transaction."),
+    "shippable": Guide("`true` or `false`: whether it can be released on its own", "true"),
+    "rollbackable": Guide("`true` or `false`: whether it can be reverted on its own", "true"),
+    "feature": _prose("the feature's name", "Gift cards"),
+    "requirements": _prose("requirements by name", "\n  R1: A balance never goes below zero."),
+    "decisions": _prose("a list of decisions", "[Amounts are integer cents.]"),
+    "tasks": Guide("a list of tasks", "\n  - task_id: GC-1\n    goal: Customers pay by card."),
+    "integration": Guide("a list of checks, each with `cmd` and `expect`", _CHECKS),
+    "setup": Guide("a list of shell commands", "[make deps]", _command),
+    "setup_inputs": _paths("[uv.lock]"),
+    "protected_paths": _paths("[.taskpact/, .github/workflows/]"),
+    "always_allowed": _paths("[CHANGELOG.md]"),
+    "max_attempts": Guide("a whole number from 1 to 100", "3", bounds=(1, 100)),
+    "review": Guide("`true` or `false`", "true"),
+    "lanes": Guide("the name of a lane for each role", "{planner: strong}", _command),
+    "coherence": Guide("`graphs` or `always`", "always"),
+    "merge": Guide("`manual` or `auto`", "manual"),
+    "merge_method": Guide("`squash`, `merge` or `rebase`", "squash"),
+    "unspecified_prs": Guide("`ignore`, `pass` or `fail`", "ignore"),
+}
+
+
+def example(name: str) -> str:
+    value = GUIDES[name].example
+    return f"{name}:{value}" if value.startswith("\n") else f"{name}: {value}"

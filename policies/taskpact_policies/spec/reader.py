@@ -1,0 +1,117 @@
+"""Reading a spec from YAML, or from the Markdown around it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from taskpact_policies.phrases import closest, code
+from taskpact_policies.spec import body, coherence, syntax
+from taskpact_policies.spec.binder import Binder
+from taskpact_policies.spec.document import MAX_BYTES, Document, Node, parse
+from taskpact_policies.spec.fields import example
+from taskpact_policies.spec.problem import Problem, in_order
+from taskpact_policies.spec.schema import NAMED_MOVES, Feature, Spec, TaskSpec
+from taskpact_policies.value import Value
+
+MAX_TASKS = 100
+_FENCED = "```yaml\ntask_id: T-42\ngoal: ...\n```"
+
+
+class Reading(Value):
+    """`spec` is None if there are errors."""
+
+    spec: Spec | None = None
+    errors: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+
+
+class _Graph(Feature):
+    tasks: tuple[TaskSpec, ...]
+
+
+def read_body(markdown: str) -> Reading | None:
+    """None if the body holds no spec. Lines count from the top of the body."""
+    if not body.mentions_spec(markdown):
+        return None
+    if len(markdown) > 2 * MAX_BYTES:
+        return refusal(1, "This body is too long to read; expected a spec of at most 256 KiB.")
+    blocks = body.blocks_of(syntax.unify(markdown))
+    match list(islice(body.fenced_specs(blocks), 2)):
+        case [document]:
+            return _read(document)
+        case [first, second]:
+            message = (
+                f"A second spec starts here, after the one on line {first.first_line}; "
+                "expected one. Remove the other, or list both under `tasks`."
+            )
+            return refusal(second.first_line, message, example("tasks"))
+    if line := body.unfenced_spec(blocks):
+        message = "This spec has no fence around it; expected it inside a fenced `yaml` block."
+        return refusal(line, message, _FENCED)
+    return None
+
+
+def read_yaml(text: str) -> Reading:
+    return _read(parse(text))
+
+
+def refusal(line: int, message: str, fix: str | None = _FENCED) -> Reading:
+    return Reading(errors=(Problem(line=line, field="spec", message=message, example=fix),))
+
+
+def _read(document: Document) -> Reading:
+    root = document.root
+    if root is None and document.errors:
+        return Reading(errors=in_order(document.errors))
+    if root is None:
+        message = "The spec is empty; expected a task, starting with its `task_id`."
+        return refusal(document.first_line, message, example("task_id"))
+    tasks = next((value for key, value in root.pairs() if key.text == "tasks"), None)
+    if tasks and tasks.kind == "list" and len(tasks.children) > MAX_TASKS:
+        return _too_many(document, tasks)
+
+    binder = Binder(document)
+    data = binder.model(root, _Graph if tasks else TaskSpec)
+    listed = data.pop("tasks", []) if tasks else [data]
+    drafts = {f"tasks[{i}]." if tasks else "": task for i, task in enumerate(listed) if task}
+    gate = coherence.Gate(drafts, binder.lines, document.first_line)
+    found = gate.errors(data.get("requirements", {}) if tasks else None)
+    known = {error.field for error in binder.errors}
+    errors = [*document.errors, *binder.errors, *(p for p in found if p.field not in known)]
+    if errors:
+        return Reading(errors=in_order(errors))
+
+    spec = Spec.model_validate({"shared": data if tasks else {}, "tasks": gate.resolved()})
+    doubts = [
+        Problem(line=binder.lines[field], field=field, message=message, example=fix)
+        for at, task in drafts.items()
+        for field, message, fix in _doubts(at, task)
+    ]
+    return Reading(spec=spec, warnings=in_order([*binder.warnings, *doubts, *gate.warnings(spec)]))
+
+
+def _too_many(document: Document, tasks: Node) -> Reading:
+    problem = Problem(
+        line=document.first_line + tasks.children[MAX_TASKS].start[0],
+        field="tasks",
+        message=f"There are {len(tasks.children)} tasks; expected at most {MAX_TASKS}.",
+    )
+    return Reading(errors=(problem,))
+
+
+def _doubts(at: str, task: dict[str, Any]) -> Iterator[tuple[str, str, str | None]]:
+    """Valid text that probably does not mean what its author thinks."""
+    for index, move in enumerate(task["forbidden_moves"]):
+        slip = len(move) < 30 and re.match(r"(?i)no[-_ ]", move) and closest(move, NAMED_MOVES)
+        if slip and move != slip:
+            message = f"{code(move)} is prose, which nothing checks; did you mean `{slip}`?"
+            yield f"{at}forbidden_moves[{index}]", message, f"- {slip}"
+    for index, check in enumerate(task["acceptance"]):
+        place, expect = f"{at}acceptance[{index}]", check["expect"]
+        if re.search("[“”\u2018\u2019]", check["cmd"]):
+            yield f"{place}.cmd", "The shell does not take curly quotes as quotes.", None
+        said = r"(?i)exit(?:s|s with)?(?: code| status)?[ :=]+([1-9]\d{0,2})\b"
+        if isinstance(expect, str) and (found := re.match(said, expect)):
+            message = f"Prose always means exit code 0, so {code(expect)} needs a mapping."
+            yield f"{place}.expect", message, f"expect: {{exit: {found[1]}}}"
