@@ -73,12 +73,13 @@ class Setup:
 
 async def _run(tree: Worktree, policy: Policy) -> Output | None:
     async with tree.unchanged() as before:
+        empty = await _strays(tree, before)
         for command in policy.setup:
             argv = ["bash", "-o", "pipefail", "-c", command]
             output = await tree.shell.command(argv, timeout=COMMAND_SECONDS, network=True)
             if output.exit_code or output.stopped:
                 return output.but(text=f"$ {command}\n{output.text}")
-        await _adopt(tree, before)
+        await _adopt(tree, before, empty)
     return None
 
 
@@ -97,20 +98,31 @@ async def _unpack(tree: Worktree, cache: Path) -> bool:
     """False if the cache has just been evicted, or the tree has something in its way."""
     mounts = [tree.shell.home, Mount(cache, INSIDE)]
     async with tree.unchanged() as before:
+        empty = await _strays(tree, before)
         with suppress(WorkspaceError, FileNotFoundError):
             args = (*(mount.target for mount in mounts), (cache / "commit").read_text(), before)
             await tree.shell.script(
                 "unpack", *args, doing="use the setup cache", writes=["files"], mounts=mounts
             )
-            await _adopt(tree, before)
+            await _adopt(tree, before, empty)
             return True
     return False
 
 
-async def _adopt(tree: Worktree, before: str) -> None:
-    """Ignore whatever has appeared since `before`, so that it stays and is not a change."""
-    listing = await tree.shell.script("strays", before, doing="list what setup installed")
-    patterns = b"".join(_pattern(path) for path in listing.split(b"\0") if path)
+async def _strays(tree: Worktree, commit: str, *flags: str) -> set[bytes]:
+    listing = await tree.shell.script("strays", commit, *flags, doing="list untracked files")
+    return set(listing.split(b"\0")[:-1])
+
+
+async def _adopt(tree: Worktree, before: str, empty: set[bytes]) -> None:
+    """Ignore whatever has appeared since `before`, so that it stays and is not a change.
+
+    `empty` are the folders that were there already, with nothing for a snapshot to hold.
+    """
+    installed = await _strays(tree, before) - empty
+    if empty:
+        installed |= await _strays(tree, before, "--no-empty-directory")
+    patterns = b"".join(map(_pattern, sorted(installed)))
     await tree.shell.script("exclude", doing="record setup", writes=["git"], stdin=patterns)
 
 

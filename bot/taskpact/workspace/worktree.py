@@ -29,7 +29,7 @@ class Worktree:
         self.relative_path = relative_path
         self.folder = root / relative_path
         self.shell = Shell(self.folder, mirror.path / "objects", sandbox)
-        self.state = State.load(self.folder) if self.shell.git.source.exists() else State()
+        self.state = State.load(self.folder) if self.shell.files.source.exists() else State()
         self._mirror = mirror
         self._guarded = False
 

@@ -31,6 +31,11 @@ reset() {
         -o \( -name .git -o -type p -o -type s \) -prune -exec rm -rf {} + \
         -o -type d ! -perm -700 -exec chmod u+rwx {} \;
     git clean -qffdx
+    # Attributes decide how files are written, so files that did not change may be stale too.
+    if ! git diff-index --quiet "$1" -- ':(glob)**/.gitattributes'; then
+        git read-tree --empty
+        git clean -qffdx
+    fi
     git read-tree --reset -u "$1"
     git ls-files -z --stage | { grep -z '^160000' || true; } | while IFS= read -r -d '' entry; do
         find "./${entry#*$'\t'}" -mindepth 1 -delete
@@ -88,10 +93,10 @@ refuse_more_than() {
         }' >&2
 }
 
-# strays COMMIT: what is neither in COMMIT nor ignored.
+# strays COMMIT [FLAG]: what is neither in COMMIT nor ignored.
 strays() {
     use_scratch_index "$1"
-    git ls-files -z --others --directory --exclude-standard
+    git ls-files -z --others --directory --exclude-standard "${@:2}"
 }
 
 exclude() {

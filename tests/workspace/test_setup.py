@@ -1,0 +1,94 @@
+import asyncio
+
+import pytest
+
+from taskpact_policies.policy import Policy
+from tests.support.repos import commit_files
+
+confined = pytest.mark.parametrize("backend", ["bubblewrap"])
+
+# Each run of setup leaves a different stamp, so equal stamps mean that it ran once.
+POLICY = Policy(
+    setup=(
+        "mkdir -p 'vendor [x]' ~/.local/bin; od -An -N8 -tx8 /dev/urandom >'vendor [x]/stamp'",
+        r"""printf '#!/bin/sh\ncat "%s/vendor [x]/stamp"' "$PWD" >~/.local/bin/stamp""",
+        "chmod +x ~/.local/bin/stamp; cp a.txt built.log; echo rewritten >>deps.lock",
+    ),
+    setup_inputs=("*.lock",),
+)
+
+
+@pytest.fixture
+def stamp(workspace, base, sh):
+    async def stamp(tree, trusted=base):
+        assert await workspace.prepare(tree, POLICY, trusted=trusted) is None
+        return await sh(tree, "stamp")
+
+    return stamp
+
+
+async def test_what_setup_installs_stays_and_is_not_a_change(tree, stamp, changed):
+    await tree.write_bytes("new", b"")
+    first = await stamp(tree)
+    async with tree.unchanged():
+        pass
+    assert await changed(tree) == {"new": "added"}
+    assert await stamp(tree) == first
+    await tree.write_bytes("deps.lock", b"2\n")
+    assert await stamp(tree) != first
+    assert await changed(tree) == {"new": "added", "deps.lock": "modified"}
+
+
+async def test_a_failure_names_its_command_and_leaves_nothing(workspace, tree, base, changed):
+    policy = Policy(setup=("touch half", "echo no index; exit 3", "touch never"))
+    for _ in range(2):
+        failure = await workspace.prepare(tree, policy, trusted=base)
+        assert (failure.exit_code, failure.text) == (3, "$ echo no index; exit 3\nno index\n")
+    assert await changed(tree) == {}
+
+
+@confined
+async def test_trees_get_private_copies_of_one_run(workspace, tree, base, stamp, sh):
+    await tree.write_bytes("a.txt", b"untrusted\n")
+    async with workspace.checkout(base) as gate:
+        first, second = await asyncio.gather(stamp(tree), stamp(gate))
+    assert first == second
+    assert await sh(tree, "cat built.log; test a.txt -nt built.log") == "one\n"
+    await sh(tree, "echo spoiled | tee vendor*/stamp ~/.local/bin/stamp")
+    async with workspace.checkout(base) as gate:
+        assert await stamp(gate) == first
+
+
+@confined
+async def test_other_inputs_fill_no_cache(workspace, tree, stamp):
+    await tree.write_bytes("deps.lock", b"2\n")
+    own = await stamp(tree)
+    async with workspace.checkout(await tree.snapshot()) as gate:
+        assert await stamp(gate) != own
+    assert not (workspace.root / "caches").exists()
+
+
+@confined
+async def test_the_cache_never_replaces_a_file_of_the_commit(workspace, tree, base, changed):
+    await tree.write_bytes("generated", b"committed")
+    async with workspace.checkout(await tree.snapshot()) as gate:
+        await workspace.prepare(gate, Policy(setup=("echo cached >generated",)), trusted=base)
+        assert await gate.read_bytes("generated") == b"committed"
+
+
+@confined
+async def test_few_caches_are_kept(workspace, origin, remote, stamp):
+    for version in range(3):
+        await workspace.mirror.fetch_commit(
+            remote, tip := commit_files(origin, {"x.lock": str(version)})
+        )
+        async with workspace.checkout(tip) as gate:
+            await stamp(gate, tip)
+    assert len(list((workspace.root / "caches").iterdir())) == 2
+
+
+async def test_a_folder_that_was_empty_during_setup_is_not_hidden(tree, stamp, sh, changed):
+    await sh(tree, "mkdir package")
+    await stamp(tree)
+    await tree.write_bytes("package/new.py", b"")
+    assert await changed(tree) == {"package/new.py": "added"}
