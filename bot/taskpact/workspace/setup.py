@@ -1,9 +1,11 @@
 """Runs a policy's `setup`, and caches what it installs on the default branch."""
 
+import asyncio
 import hashlib
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from taskpact.workspace.disk import remove
@@ -19,6 +21,9 @@ from taskpact_policies.scope import matches
 COMMAND_SECONDS = 1800
 CACHES_KEPT = 2
 INSIDE = "/pact/cache"
+
+# Matching every path of a large repository takes seconds, and its paths seldom change.
+_is_input = lru_cache(maxsize=100_000)(matches)
 
 
 class Setup:
@@ -46,7 +51,7 @@ class Setup:
 
     async def _key(self, policy: Policy, commit: str) -> str:
         files = await self._mirror.files(commit)
-        inputs = {path: blob for path, blob in files.items() if matches(path, policy.setup_inputs)}
+        inputs = await asyncio.to_thread(_matching, files, policy.setup_inputs)
         text = json.dumps([policy.setup, inputs], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
@@ -69,6 +74,10 @@ class Setup:
             for old in newest_first[CACHES_KEPT:]:
                 await remove(old)
         return True
+
+
+def _matching(files: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str]:
+    return {path: blob for path, blob in files.items() if _is_input(path, patterns)}
 
 
 async def _run(tree: Worktree, policy: Policy) -> Output | None:
