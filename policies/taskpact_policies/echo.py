@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from taskpact_policies import globs
 from taskpact_policies.evidence import Verdict
@@ -10,7 +11,7 @@ from taskpact_policies.scope import Fence
 from taskpact_policies.spec.schema import TaskSpec
 from taskpact_policies.value import Value
 
-_FILE_NAME = re.compile(r"\.[a-z][a-z0-9]*$")
+_FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{0,3}$")
 
 
 class Echo(Value):
@@ -59,7 +60,8 @@ def _strays(echo: Echo, task: TaskSpec, fence: Fence) -> Iterator[str]:
 
 def _unmentioned(echo: Echo, task: TaskSpec) -> Iterator[str]:
     words = [word for entry in echo.will_not_change for word in _words(entry, task)]
-    named = [word for word in words if word.strip("*")]  # A bullet is not "everything".
+    # A bullet does not mean everything, and `legacy/*` means all of `legacy`.
+    named = [word.removesuffix("/*") for word in words if word.strip("*")]
     for pattern in task.scope.forbidden_paths:
         if pattern not in words and not globs.covering(pattern, named):
             yield f"`will_not_change` leaves out {code(pattern)}. Add it, exactly as written here."
@@ -90,13 +92,14 @@ def _words(entry: str, task: TaskSpec) -> list[str]:
     own = [rf"{re.escape(path.rstrip('/'))}\S*" for path in paths if " " in path]
     words = []
     for word in re.findall("|".join([*own, "`[^`]+`", '"[^"]+"', r"[^\s`—]+"]), entry[:2000]):
+        listed = word.endswith(",")
         if word not in paths:
             word = re.sub(r"^\*\*([^*/][^*]*[^*/])\*\*\W*$|::.*|:\d[\d-]*", r"\1", word)
             word = word.lstrip("`'\"").rstrip("`'\".,:;!")
             word = word.removeprefix("(") if ")" not in word[:-1] else word
             word = word.removesuffix(")") if "(" not in word else word
-        if word:
-            words.append(globs.tidy(word))
+        words += [globs.tidy(word)] if word else []
+        words += ["and"] if listed else []
     return words
 
 
@@ -114,11 +117,11 @@ def _subjects(words: list[str], fence: Fence) -> list[str]:
     starts = starts or [at for at, word in enumerate(words) if likely(word)]
     if not starts:
         return words if len(words) == 1 else []
-    first = 0 if likely(words[0]) and "/" in words[0] else starts[0]
+    first = 0 if likely(words[0]) else starts[0]
     paths = [words[first]]
-    for word in words[first + 1 :]:
-        if likely(word) and certain(word):
+    for before, word in pairwise(words[first:]):
+        if before == "and" and likely(word):
             paths.append(word)
-        elif word not in ("and", "&", "+"):
+        elif word != "and":
             break
     return paths

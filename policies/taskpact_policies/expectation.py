@@ -93,6 +93,8 @@ def _misses(expect: Expect, output: Output) -> Iterator[str]:
                 yield f"printed {_gist(text)}; expected a match for {code(pattern)}"
         except (TimeoutError, MemoryError):
             yield f"printed output that {code(pattern)} took too long to search"
+        except regex.error:
+            yield f"cannot be held to {code(pattern)}, which is not a regular expression"
 
 
 def _gist(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from unicodedata import normalize
 
 import bracex
 
@@ -21,6 +22,7 @@ def tidy(pattern: str) -> str:
 
 
 def split(path: str) -> Parts:
+    path = normalize("NFC", path)  # An accent is one character or two, depending on the system.
     return tuple(part for part in path.split("/") if part not in ("", "."))
 
 

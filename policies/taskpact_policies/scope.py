@@ -29,15 +29,11 @@ def is_test_path(path: str) -> bool:
 def may_overlap(a: Scope, b: Scope) -> bool:
     """False only if no path can be inside both scopes."""
     forbidden = a.forbidden_paths + b.forbidden_paths
-    for left in a.allowed_paths:
-        for right in b.allowed_paths:
-            if (
-                any(globs.may_meet(x, y) for x in globs.expand(left) for y in globs.expand(right))
-                and not globs.covering(left, forbidden)
-                and not globs.covering(right, forbidden)
-            ):
-                return True
-    return False
+    left, right = (
+        [form for p in paths if not globs.covering(p, forbidden) for form in globs.expand(p)]
+        for paths in (a.allowed_paths, b.allowed_paths)
+    )
+    return any(globs.may_meet(x, y) for x in left for y in right)
 
 
 class Fence(Value):

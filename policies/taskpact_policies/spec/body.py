@@ -40,12 +40,9 @@ def fenced_specs(blocks: list[tuple[int, Token]]) -> Iterator[Document]:
     for row, block in blocks:
         language = next(iter(block.info.casefold().split()), "yaml")
         if block.type == "fence" and language in ("yaml", "yml") and mentions_spec(block.content):
-            # An issue form puts its own fence around the one that was pasted into it.
-            text, doubled = re.subn(r"\A(\n*)```(ya?ml)? *$", r"\1", block.content, flags=re.M)
-            text = re.sub(r"\n```\s*\Z", "\n", text) if doubled else text
-            document = parse(text, first_line=row + 2)
+            document = parse(block.content, first_line=row + 2)
             root = document.root
-            if _has_spec_keys(root) if root and root.pairs() else _looks_like_spec(text):
+            if _has_spec_keys(root) if root and root.pairs() else _looks_like_spec(block.content):
                 yield document
 
 

@@ -14,7 +14,7 @@ from taskpact_policies.spec.problem import MAX_PROBLEMS, Problem
 from taskpact_policies.spec.schema import Spec, TaskSpec
 
 EVIDENCE = ("outcome", "owns", "boundary", "shippable", "rollbackable")
-_MAX_COMPARED_GLOBS = 2000
+_MAX_COMPARISONS = 200_000
 
 
 def coherence_problems(spec: Spec) -> tuple[Problem, ...]:
@@ -139,10 +139,20 @@ def _overlaps(tasks: tuple[TaskSpec, ...]) -> Iterator[list[str]]:
         roots = {tuple(takewhile(lambda part: not globs.is_wild(part), form)) for form in forms}
         above = {root[:length] for root in roots for length in range(len(root) + 1)}
         near = set().union(*(below[root] for root in roots), *(at[root] for root in above))
-        compared += len(forms) + len(task.scope.forbidden_paths) if near else 0
-        others = [tasks[other] for other in sorted(near)] if compared < _MAX_COMPARED_GLOBS else []
-        yield list(islice((o.task_id for o in others if may_overlap(task.scope, o.scope)), 3))
+        earlier: list[str] = []
+        for other in (tasks[number] for number in sorted(near)):
+            compared += _size(task) * _size(other)
+            if compared > _MAX_COMPARISONS or len(earlier) == 3:
+                break
+            if may_overlap(task.scope, other.scope):
+                earlier.append(other.task_id)
+        yield earlier
         for root in roots:
             at[root].add(index)
         for root in above:
             below[root].add(index)
+
+
+def _size(task: TaskSpec) -> int:
+    paths = task.scope.allowed_paths + task.scope.forbidden_paths
+    return sum(len(globs.expand(path)) for path in paths)

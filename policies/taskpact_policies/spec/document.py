@@ -13,9 +13,10 @@ from taskpact_policies.spec.problem import MAX_PROBLEMS, Problem
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 32
-MAX_NODES = 40_000
+MAX_NODES = 20_000
 MAX_REPAIRS = 20
 
+_TOO_DEEP = f"Expected at most {MAX_DEPTH} levels of nesting."
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -64,18 +65,21 @@ def parse(text: str, first_line: int = 1) -> Document:
         document = Document([""], first_line)
         document.refuse(0, f"This is {size:,} bytes long; expected at most 256 KiB.")
         return document
-    text = syntax.with_plain_indents(syntax.unify(text))
+    text = syntax.with_plain_indents(syntax.without_fence(syntax.unify(text)))
     document = Document(text.removesuffix("\n").split("\n"), first_line)
     _remove_invisible(document)
     try:
         # A mended line lets the rest be read, so that one slip does not hide the others.
-        for _ in range(MAX_REPAIRS):
-            result = _compose(document.rows)
-            if isinstance(result, list):
-                _take_root(document, result)
-                break
+        # Each repair reads the text again, so a long one gets fewer.
+        repairs = min(MAX_REPAIRS, 2 * MAX_BYTES // (size + 1))
+        while not isinstance(result := _compose(document.rows), list):
+            if not repairs:
+                row = result.problem_mark.line if result.problem_mark else 0
+                raise _LimitError(row, "YAML cannot read this either; nothing below was checked.")
             if not _mend(document, result):
-                break
+                return document
+            repairs -= 1
+        _take_root(document, result)
     except _LimitError as limit:
         document.refuse(*limit.args)
     return document
@@ -107,7 +111,7 @@ def _compose(rows: list[str]) -> list[Node] | yaml.MarkedYAMLError:
             start = event.start_mark.line, event.start_mark.column
             end = event.end_mark.line, event.end_mark.column
             if len(stack) - 1 > MAX_DEPTH:
-                raise _LimitError(start[0], f"Expected at most {MAX_DEPTH} levels of nesting.")
+                raise _LimitError(start[0], _TOO_DEEP)
             if number > MAX_NODES:
                 raise _LimitError(start[0], f"Expected at most {MAX_NODES:,} keys and values.")
             if isinstance(event, yaml.CollectionEndEvent):
@@ -139,6 +143,9 @@ def _mend(document: Document, error: yaml.MarkedYAMLError) -> bool:
     rows = document.rows
     noticed = min(error.problem_mark.line if error.problem_mark else 0, len(rows) - 1)
     opened = min(error.context_mark.line if error.context_mark else noticed, noticed)
+    # The scanner looks far ahead for a key's colon, and may give up before any event is sent.
+    if "[" * MAX_DEPTH in rows[noticed].replace("{", "["):
+        raise _LimitError(noticed, _TOO_DEEP)
     if re.match(r" *\t", rows[noticed]):
         rows[:] = [re.sub(r"^[ \t]+", lambda tabs: tabs[0].expandtabs(2), row) for row in rows]
         document.refuse(noticed, "This is indented with a tab; expected spaces.", rows[noticed])

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import regex
 
 from taskpact_policies import globs
-from taskpact_policies.phrases import code
+from taskpact_policies.phrases import plain
 
 TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 ISSUE = re.compile(r"#[1-9][0-9]{0,9}")
 ROLES = ("implementer", "reviewer", "planner")
 MAX_PATH = 1024
+_COUNTS = re.compile(r"\{(\d{1,9})(?:,(\d{0,9}))?\}")
 
 
 def _uncurled(text: str) -> str:
@@ -49,6 +50,8 @@ def _glob(text: str) -> str:
         raise ValueError("looks like several paths in one entry")
     if re.match(r"~[/\\]|[A-Za-z]:[/\\]|\w+://", text):
         raise ValueError("is not relative to the repository root")
+    if "\xa0" in text:
+        raise ValueError("has a no-break space (if the name really has one, write `?` for it)")
     if text[0] in "!`":
         raise ValueError("starts with a character that has no meaning in a glob")
     forms = globs.expand(pattern := globs.tidy(text))
@@ -65,10 +68,14 @@ def _regex(text: str) -> str:
     others = [max(1, int(n[:9])) for n in re.findall(r"(?<!\))\{0*(\d+)", text)]
     if len(text) > 4096 or prod(groups) * sum(others, 1) > 10_000:
         raise ValueError("is too large to compile")
+    # Only the syntax is in question here, so counts that are in order need not be paid for.
+    cheap = _COUNTS.sub(lambda n: n[0] if n[2] and int(n[1]) > int(n[2]) else "{1}", text)
     try:
-        regex.compile(_uncurled(text), regex.MULTILINE)
+        regex.compile(_uncurled(cheap), regex.MULTILINE)
     except (regex.error, RecursionError, OverflowError, LookupError) as error:
-        raise ValueError(f"does not compile ({code(str(error))})") from error
+        raise ValueError(
+            f"does not compile ({plain(str(error).partition(' at position')[0])})"
+        ) from error
     return text
 
 

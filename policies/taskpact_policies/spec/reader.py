@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from taskpact_policies import globs
 from taskpact_policies.phrases import closest, code
 from taskpact_policies.spec import body, coherence, syntax
 from taskpact_policies.spec.binder import Binder
@@ -15,6 +16,8 @@ from taskpact_policies.spec.schema import NAMED_MOVES, Feature, Spec, TaskSpec
 from taskpact_policies.value import Value
 
 MAX_TASKS = 100
+MAX_TASK_PATHS = 500
+MAX_SPEC_PATHS = 3000
 _FENCED = "```yaml\ntask_id: T-42\ngoal: ...\n```"
 
 
@@ -79,6 +82,7 @@ def _read(document: Document) -> Reading:
     found = gate.errors(data.get("requirements", {}) if tasks else None)
     known = {error.field for error in binder.errors}
     errors = [*document.errors, *binder.errors, *(p for p in found if p.field not in known)]
+    errors += _too_wide(drafts, binder.lines)
     if errors:
         return Reading(errors=in_order(errors))
 
@@ -98,6 +102,23 @@ def _too_many(document: Document, tasks: Node) -> Reading:
         message=f"There are {len(tasks.children)} tasks; expected at most {MAX_TASKS}.",
     )
     return Reading(errors=(problem,))
+
+
+def _too_wide(drafts: dict[str, dict[str, Any]], lines: dict[str, int]) -> list[Problem]:
+    """Globs are compared with each other before anyone has approved them."""
+    total = 0
+    for at, task in drafts.items():
+        paths = [path for listed in task.get("scope", {}).values() for path in listed if path]
+        own = sum(len(globs.expand(path)) for path in paths)
+        total += own
+        if own > MAX_TASK_PATHS or total > MAX_SPEC_PATHS:
+            message = (
+                f"There are more than {MAX_TASK_PATHS} paths in a scope or {MAX_SPEC_PATHS:,} in "
+                "the spec; expected fewer. A directory or a glob can stand for many."
+            )
+            field = f"{at}scope"
+            return [Problem(line=lines[field], field=field, message=message)]
+    return []
 
 
 def _doubts(at: str, task: dict[str, Any]) -> Iterator[tuple[str, str, str | None]]:

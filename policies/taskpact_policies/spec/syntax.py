@@ -21,6 +21,12 @@ def unify(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def without_fence(text: str) -> str:
+    """A fence gets copied along with its YAML, into a file or into an issue form's own fence."""
+    text, fenced = re.subn(r"(?m)\A(\n*+)```(?:ya?ml)? *$", r"\1", text)
+    return re.sub(r"\n```\s*+\Z", "\n", text) if fenced else text
+
+
 def with_plain_indents(text: str) -> str:
     """Web pages and word processors turn the spaces that YAML counts into no-break spaces."""
     structure = r"(?m)^[ \xa0-]*+(?:\w++:[ \xa0]*)?"
