@@ -1,0 +1,86 @@
+"""The operator's answers, and the App manifest that they make of `app.yml`."""
+
+import re
+from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import yaml
+
+MAX_NAME = 34  # GitHub's limit
+
+
+def shipped() -> dict[str, Any]:
+    """A wheel has `app.yml` beside this file, and a checkout at its top."""
+    here = Path(__file__)
+    packaged = here.with_name("app.yml")
+    source = packaged if packaged.exists() else here.parents[3] / "app.yml"
+    return dict(yaml.safe_load(source.read_text(encoding="utf-8")))
+
+
+@dataclass(frozen=True)
+class Answers:
+    organization: str = ""  # empty: the account that is signed in
+    name: str = ""
+    public_url: str = ""
+
+    @classmethod
+    def from_form(cls, body: bytes) -> "Answers":
+        form = {key: value.strip() for key, value in parse_qsl(body.decode(errors="replace"))}
+        return cls(
+            organization=form.get("organization", "").removeprefix("@"),
+            name=form.get("name", ""),
+            public_url=form.get("public_url", "").rstrip("/").removesuffix("/webhooks/github"),
+        )
+
+    def problems(self) -> dict[str, str]:
+        """By field."""
+        found = {}
+        if not re.fullmatch(r"[A-Za-z0-9_-]{0,39}", self.organization):
+            found["organization"] = "Give the name as it is in its GitHub address, such as acme."
+        if not 0 < len(self.name) <= MAX_NAME:
+            found["name"] = f"Give a name of up to {MAX_NAME} characters."
+        if problem := url_problem(self.public_url):
+            found["public_url"] = problem
+        return found
+
+    def registration_path(self) -> str:
+        owner = f"/organizations/{self.organization}" if self.organization else ""
+        return f"{owner}/settings/apps/new"
+
+    def manifest(self, browser_url: str) -> dict[str, Any]:
+        """The browser returns the way it came, so the public URL need expose only webhooks."""
+        # A proxy in front hides the scheme and any path prefix, which the public URL has.
+        proxied = urlsplit(browser_url).netloc == urlsplit(self.public_url).netloc
+        return shipped() | {
+            "name": self.name,
+            "url": self.public_url,
+            "hook_attributes": {"url": f"{self.public_url}/webhooks/github", "active": True},
+            "redirect_url": f"{self.public_url if proxied else browser_url}/setup/callback",
+        }
+
+
+def url_problem(url: str) -> str | None:
+    malformed = "Give a plain address, such as https://taskpact.example.com."
+    if not re.fullmatch(r"https?://[^\s?#@]+", url):
+        return malformed
+    try:
+        parts = urlsplit(url)
+        host, _ = parts.hostname, parts.port
+    except ValueError:
+        return malformed
+    if not host:
+        return malformed
+    if _is_local(host):
+        return f"GitHub cannot reach {host}. Give the address of a proxy or tunnel to this server."
+    return None
+
+
+def _is_local(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
