@@ -43,6 +43,9 @@ class Client(GitHubCore[UnauthAuthStrategy]):
             self._pool = await self._opened.enter_async_context(super().get_async_client())
         yield self._pool
 
+    def _check_rate_limit(self, response: Any) -> None:
+        """Left to the pacer: githubkit misses some limits and crashes on a date as the wait."""
+
     async def aclose(self) -> None:
         self._pool = None
         await self._opened.aclose()
