@@ -1,0 +1,65 @@
+"""Approval of exact ids at exact digests: all that a command names, or none."""
+
+from taskpact_policies.commands import Target
+from taskpact_policies.life.contract import Approval, Terms
+from taskpact_policies.life.model import Pact, Task, Work
+
+
+class Refusal(Exception):
+    def __init__(self, sentence: str, command: str | None = None) -> None:
+        self.sentence, self.command = sentence, command
+
+
+def approve(pact: Pact, targets: tuple[Target, ...], by: str, vouched: bool, now: float) -> None:
+    if not any(task.live for task in pact.tasks.values()):
+        raise Refusal("There is no valid spec here to approve.")
+    if not targets:
+        if line := approval_line(pact):
+            raise Refusal("Name what you approve.", line)
+        raise Refusal("Nothing here waits for approval.")
+    chosen = [_choose(pact, target, vouched) for target in targets]
+    fresh = [(task, terms) for task, terms in chosen if _waits(pact, task)]
+    if not fresh:
+        raise Refusal("That is approved already.")
+    for task, terms in fresh:
+        task.approval = Approval(terms=terms, by=by, at=now)
+        task.previous, task.drifted, task.cancelled = None, False, False
+        change = pact.change_of(task)
+        change.work, change.round = Work(), change.round + 1
+        if change.pr_closed:
+            # Work goes on in a new PR, from whatever people left of the branch.
+            change.pr = change.head = change.pushed = None
+            change.pr_closed, change.discard_edits = False, True
+
+
+def approval_line(pact: Pact) -> str | None:
+    names = [task.live.name for task in pact.tasks.values() if task.live and _waits(pact, task)]
+    return f"/pact approve {' '.join(names)}" if names else None
+
+
+def _waits(pact: Pact, task: Task) -> bool:
+    return not pact.change_of(task).merged and (task.approval is None or task.drifted)
+
+
+def _choose(pact: Pact, target: Target, vouched: bool) -> tuple[Task, Terms]:
+    task = pact.tasks.get(target.task_id.lower())
+    if not task or not task.live:
+        raise Refusal(f"The spec has no task `{target.task_id}`.", approval_line(pact))
+    line = f"/pact approve {task.live.name}"
+    if target.digest is None:
+        if len(task.digests) > 1:
+            raise Refusal(f"The spec of {task.id} was edited, so name the digest you read.", line)
+        if not vouched:
+            raise Refusal(f"Name the digest of {task.id}, so that no edit can slip in.", line)
+        return task, task.live
+    named = [digest for digest in task.digests if digest.startswith(target.digest.lower())]
+    if task.live.digest not in named:
+        raise Refusal(
+            f"`{target.digest}` is not the current digest of {task.id}. Read it again first.", line
+        )
+    if len(named) > 1:
+        raise Refusal(
+            f"`{target.digest}` also fits an earlier spec of {task.id}. Give the whole digest.",
+            f"/pact approve {task.id}@{task.live.digest}",
+        )
+    return task, task.live

@@ -1,0 +1,41 @@
+"""What happened to a change's branch and PR."""
+
+from taskpact_policies.life.events import BranchAdvanced, BranchLost, ForgeRefused, PullState
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.runs import Hold
+
+
+def pull_seen(pact: Pact, change: Change, pull: PullState) -> None:
+    if change.merged:
+        return
+    change.pr, change.base, change.merged = pull.number, pull.base, pull.merged
+    change.pr_closed = not pull.open and not pull.merged
+    if change.kind == "adopted":
+        change.head = change.pushed = pull.head
+    if change.pr_closed:
+        for task in pact.tasks_of(change):
+            if pact.change_of(task) is change:
+                task.approval, task.drifted = None, False
+
+
+def advanced(change: Change, event: BranchAdvanced) -> None:
+    change.pushed = event.tip
+    change.people_changed = sorted({*change.people_changed, *event.people_changed})
+    # A head that was accepted meanwhile is joined with the tip by the next pass.
+    if change.head == event.accepted:
+        change.head = event.tip
+
+
+def lost(change: Change, event: BranchLost) -> None:
+    change.head = change.pushed = event.tip
+    change.checkpoint, change.discard_edits, change.work.finished = None, True, False
+    change.pr = change.pr if event.tip else None
+    what = "now holds other work than the bot left there" if event.tip else "was deleted"
+    change.work.hold = Hold(
+        kind="branch",
+        sentence=f"The branch `{change.branch}` {what}. A retry starts from what is there now.",
+    )
+
+
+def refused(change: Change, event: ForgeRefused) -> None:
+    change.work.hold = change.work.hold or Hold(sentence=event.message)

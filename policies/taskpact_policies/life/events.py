@@ -1,0 +1,159 @@
+"""Facts that `record` stores."""
+
+from dataclasses import dataclass
+
+from taskpact_policies.commands import Command, Mistake
+from taskpact_policies.echo import Echo
+from taskpact_policies.evidence import Usage
+from taskpact_policies.life.model import Facts, Receipt
+from taskpact_policies.life.runs import Outcome
+from taskpact_policies.spec.reader import Reading
+
+
+@dataclass(frozen=True)
+class PullState:
+    number: int
+    branch: str
+    head: str
+    base: str
+    open: bool
+    merged: bool
+    trusted: bool = True  # not from a fork, and by an author with write permission
+
+
+@dataclass(frozen=True)
+class BodySeen:
+    title: str
+    author: str
+    open: bool
+    reading: Reading | None
+    facts: Facts
+    pull: PullState | None = None  # set if the body is a PR's
+
+
+@dataclass(frozen=True)
+class ThreadGone:
+    pass
+
+
+@dataclass(frozen=True)
+class Amnesia:
+    """The forge shows commands that this database never saw: it was lost or restored."""
+
+    commands: int
+
+
+@dataclass(frozen=True)
+class PullSeen:
+    change: str
+    pull: PullState
+
+
+@dataclass(frozen=True)
+class PullOpened:
+    change: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Comments that are no commands, or too old to count."""
+
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Commanded:
+    key: str
+    number: int
+    by: str
+    can_write: bool
+    command: Command | Mistake
+    # The body's author may write, and the body cannot have changed unseen before the comment.
+    body_vouched: bool = False
+
+
+@dataclass(frozen=True)
+class BranchAdvanced:
+    change: str
+    accepted: str | None
+    tip: str
+    people_changed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BranchLost:
+    """People rewrote or deleted it, or pushed what conflicts with the accepted head."""
+
+    change: str
+    tip: str | None
+
+
+@dataclass(frozen=True)
+class ForgeRefused:
+    change: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Posted:
+    key: str
+
+
+@dataclass(frozen=True)
+class Shown:
+    key: str
+    receipt: Receipt
+
+
+@dataclass(frozen=True)
+class RunEvent:
+    run: str
+
+
+@dataclass(frozen=True)
+class Started(RunEvent):
+    runner: str
+
+
+@dataclass(frozen=True)
+class BaseTried(RunEvent):
+    passed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SessionBegan(RunEvent):
+    pass
+
+
+@dataclass(frozen=True)
+class Echoed(RunEvent):
+    accepted: Echo | None
+
+
+@dataclass(frozen=True)
+class Turned(RunEvent):
+    usage: Usage
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Ended(RunEvent):
+    outcome: Outcome
+
+
+Event = (
+    BodySeen
+    | ThreadGone
+    | Amnesia
+    | PullSeen
+    | PullOpened
+    | Skipped
+    | Commanded
+    | BranchAdvanced
+    | BranchLost
+    | ForgeRefused
+    | Posted
+    | Shown
+    | RunEvent
+)

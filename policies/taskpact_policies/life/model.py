@@ -1,0 +1,182 @@
+"""All that is known about one issue or PR. It is stored whole, as JSON."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from taskpact_policies.echo import Echo
+from taskpact_policies.evidence import FileChange, Verdict
+from taskpact_policies.life.contract import Approval, Contract, Terms
+from taskpact_policies.life.notices import Notice
+from taskpact_policies.life.runs import (
+    Checkpoint,
+    DoneSignal,
+    Fault,
+    Gate,
+    GateKey,
+    Hold,
+    Result,
+    Run,
+    Spent,
+    Tally,
+)
+from taskpact_policies.policy import Policy
+from taskpact_policies.spec.problem import Problem
+from taskpact_policies.value import Value
+
+WHOLE = "*"  # the key of the change that holds every task: a feature's, or an adopted PR
+
+
+class Ref(Value):
+    forge: str
+    repo: str
+    number: int
+
+    @property
+    def repo_key(self) -> str:
+        return f"{self.forge}:{self.repo}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.repo_key}:{self.number}"
+
+
+class Facts(Value):
+    """The surroundings, as the last pass found them."""
+
+    default_branch: str = "main"
+    policy: Policy = Policy()
+    policy_problems: tuple[Problem, ...] = ()
+    lanes: tuple[str, ...] = ()
+
+
+class Answer(Value):
+    questions: tuple[str, ...]
+    text: str
+    by: str
+
+
+class Task(BaseModel):
+    id: str
+    live: Terms | None = None  # as the body has it now
+    previous: Terms | None = None  # to show what an edit changed
+    digests: list[str] = []
+    approval: Approval | None = None
+    drifted: bool = False
+    cancelled: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.id.lower()
+
+
+class Work(BaseModel):
+    """Progress under one approval. A new approval starts it afresh."""
+
+    passed_on_base: tuple[str, ...] | None = None
+    echo: Echo | None = None
+    echo_rejections: int = 0
+    done: DoneSignal | None = None
+    finished: bool = False
+    evidence: Verdict | None = None  # what the next session has to mend
+    failures: int = 0
+    hold: Hold | None = None
+    faults: list[Fault] = []
+    not_before: float = 0
+
+
+class Change(BaseModel):
+    """A branch with its PR."""
+
+    key: str
+    kind: Literal["task", "feature", "adopted"]
+    task_keys: list[str]
+    branch: str
+    base: str
+    head: str | None = None  # accepted behind the fence
+    pushed: str | None = None  # last seen on the branch
+    people_changed: list[str] = []  # paths that the agent is never told to put back
+    pr: int | None = None
+    pr_closed: bool = False
+    merged: bool = False
+    claimed: bool = False
+    discard_edits: bool = False
+    round: int = 0
+    work: Work = Work()
+    spent: Spent = Spent()
+    tally: Tally = Tally()
+    answers: list[Answer] = []
+    checkpoint: Checkpoint | None = None
+    diff: tuple[FileChange, ...] = ()
+    results: dict[Gate, Result] = {}
+    run: Run | None = None
+
+
+class Receipt(Value):
+    """What the forge was last given for a check or a PR."""
+
+    fingerprint: str
+    head: str | None = None
+    serial: int = 0
+    running: bool = False
+
+
+class Pact(BaseModel):
+    ref: Ref
+    version: int = 0
+    born_at: float = 0
+    title: str = ""
+    author: str = ""
+    open: bool = True
+    facts: Facts = Facts()
+    errors: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+    had_spec: bool = False
+    tasks: dict[str, Task] = {}
+    changes: dict[str, Change] = {}
+    seen: list[str] = []  # comments and button presses that have had their turn
+    commands: int = 0  # how many took effect; the status comment carries it, to tell a restore
+    told: list[str] = []  # strangers who have had their one reply
+    summoned: dict[str, str] = {}
+    outbox: dict[str, Notice] = {}
+    receipts: dict[str, Receipt] = {}
+
+    @property
+    def runs(self) -> list[Run]:
+        return [change.run for change in self.changes.values() if change.run]
+
+    def listed(self) -> list[Task]:
+        """Tasks that left the spec before any work keep only their history."""
+        return [
+            task
+            for task in self.tasks.values()
+            if task.live
+            or (task.key in self.changes and self.changes[task.key].claimed)
+            or (task.approval is not None)
+        ]
+
+    def change_of(self, task: Task) -> Change:
+        return self.changes.get(task.key) or self.changes[WHOLE]
+
+    def tasks_of(self, change: Change) -> list[Task]:
+        return [self.tasks[key] for key in change.task_keys]
+
+    def contract(self, change: Change) -> Contract | None:
+        terms = tuple(task.approval.terms for task in self.tasks_of(change) if task.approval)
+        if not terms:
+            return None
+        name = "all" if change.key == WHOLE else f"task-{change.key}"
+        return Contract(terms=terms, worktree=f"{self.ref.number}-{name}", branch=change.branch)
+
+    def gate_key(self, change: Change) -> GateKey | None:
+        contract = self.contract(change)
+        if not contract or not change.head:
+            return None
+        return GateKey(
+            contract_hash=contract.hash, head=change.head, base=change.base, round=change.round
+        )
+
+    def results(self, change: Change) -> dict[Gate, Result]:
+        """Those that still hold."""
+        key = self.gate_key(change)
+        return {gate: result for gate, result in change.results.items() if result.key == key}

@@ -1,0 +1,152 @@
+"""What each comment command does. A refused one changes nothing and gets a reason."""
+
+from collections.abc import Callable
+
+from taskpact_policies.commands import COMMANDS, Command, Mistake
+from taskpact_policies.life.approval import Refusal, approval_line, approve
+from taskpact_policies.life.events import Amnesia, Commanded
+from taskpact_policies.life.model import Answer, Change, Pact
+from taskpact_policies.life.notices import Help, Reply
+from taskpact_policies.life.runs import Spent
+from taskpact_policies.life.status import RETRY, change_status, needs_session
+
+
+def obey(pact: Pact, event: Commanded, now: float) -> None:
+    if event.key in pact.seen:
+        return
+    pact.seen.append(event.key)
+    command, key = event.command, f"reply-{event.key}"
+    try:
+        if isinstance(command, Mistake):
+            raise Refusal(command.reason, command.usage)
+        if command.name == "help":
+            if _gets_reply(pact, event, "help"):
+                pact.outbox[key] = Help(number=event.number)
+            return
+        _authorise(pact, event, command)
+        if command.name == "approve":
+            approve(pact, command.targets, event.by, event.body_vouched, now)
+        elif command.name in ORDERS:
+            ORDERS[command.name](pact, event, command)
+        else:
+            raise Refusal(f"`/pact {command.name}` is not available here.")
+        pact.commands += 1
+        if command.ignored:
+            raise Refusal(f"Only the first command counted, not `/pact {command.ignored[0]}`.")
+    except Refusal as refusal:
+        if _gets_reply(pact, event, "refusal"):
+            pact.outbox[key] = Reply(
+                number=event.number, sentence=refusal.sentence, command=refusal.command
+            )
+
+
+def forget_approvals(pact: Pact, event: Amnesia) -> None:
+    """The commands that we missed may have cancelled or replaced any of them."""
+    pact.commands = event.commands
+    for task in pact.listed():
+        if not pact.change_of(task).merged:
+            task.approval, task.drifted = None, False
+
+
+def _gets_reply(pact: Pact, event: Commanded, kind: str) -> bool:
+    told = f"{kind}:{event.by}"
+    if event.can_write:
+        return True
+    if told in pact.told:
+        return False
+    pact.told.append(told)
+    return True
+
+
+def _authorise(pact: Pact, event: Commanded, command: Command) -> None:
+    as_author = COMMANDS[command.name].who == "writer_or_author" and event.by == pact.author
+    if not event.can_write and not as_author:
+        raise Refusal(f"`/pact {command.name}` needs write permission on this repository.")
+    if not pact.open:
+        raise Refusal("This is closed. Reopen it first.")
+
+
+def _addressed(pact: Pact, event: Commanded) -> list[Change]:
+    """On a task's own PR a command means that task; on the issue, all of them."""
+    changes = [change for change in pact.changes.values() if not change.merged]
+    own = [c for c in pact.changes.values() if c.pr == event.number and c.key in pact.tasks]
+    return [change for change in own if not change.merged] if own else changes
+
+
+def _restart(change: Change) -> None:
+    work = change.work
+    work.hold, work.faults, work.not_before = None, [], 0
+
+
+def _answer(pact: Pact, event: Commanded, command: Command) -> None:
+    asking = [
+        (change, hold)
+        for change in _addressed(pact, event)
+        if (hold := change.work.hold) and hold.kind == "question"
+    ]
+    if not asking:
+        raise Refusal("No question is open here.")
+    for change, hold in asking:
+        change.answers.append(Answer(questions=hold.questions, text=command.text, by=event.by))
+        _restart(change)
+
+
+def _retry(pact: Pact, event: Commanded, command: Command) -> None:
+    stuck = [
+        change
+        for change in _addressed(pact, event)
+        if (now := change_status(pact, change)).state == "blocked"
+        or now.command == RETRY
+        or (change.work.faults and not change.run)
+    ]
+    if not stuck:
+        line = approval_line(pact)
+        why = "The spec as it stands needs approval." if line else "Nothing here is blocked."
+        raise Refusal(why, line)
+    for change in stuck:
+        _restart(change)
+        change.spent, change.work.failures, change.work.echo_rejections = Spent(), 0, 0
+        if not all(result.verdict.passed for result in pact.results(change).values()):
+            change.round += 1
+        for task in pact.tasks_of(change):
+            if task.live and task.approval and task.live.digest == task.approval.terms.digest:
+                task.previous, task.drifted = None, False
+
+
+def _verify(pact: Pact, event: Commanded, command: Command) -> None:
+    states = [(change, change_status(pact, change).state) for change in _addressed(pact, event)]
+    ready = [
+        change
+        for change, state in states
+        if change.head and state in ("blocked", "verifying", "verified")
+    ]
+    if not ready:
+        if line := approval_line(pact):
+            raise Refusal("No gate runs until the spec as it stands is approved.", line)
+        if any(needs_session(change) and change.claimed for change, _ in states):
+            raise Refusal("The gates run by themselves once the agent has finished.")
+        raise Refusal("There is no commit to verify yet.")
+    for change in ready:
+        _restart(change)
+        change.work.finished, change.round = True, change.round + 1
+
+
+def _cancel(pact: Pact, event: Commanded, command: Command) -> None:
+    tasks = [
+        task
+        for change in _addressed(pact, event)
+        for task in pact.tasks_of(change)
+        if not task.cancelled and not pact.change_of(task).merged
+    ]
+    if not tasks:
+        raise Refusal("There is nothing here to cancel.")
+    for task in tasks:
+        task.approval, task.drifted, task.cancelled = None, False, True
+
+
+ORDERS: dict[str, Callable[[Pact, Commanded, Command], None]] = {
+    "answer": _answer,
+    "retry": _retry,
+    "verify": _verify,
+    "cancel": _cancel,
+}

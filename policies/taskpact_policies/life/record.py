@@ -1,0 +1,46 @@
+"""`record` stores facts. It decides nothing about what runs next."""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+from taskpact_policies.life import body, branches, events, orders, reports
+from taskpact_policies.life.model import Pact
+
+
+def record(pact: Pact, happened: Iterable[events.Event], now: float) -> Pact:
+    pact = pact.model_copy(deep=True)
+    for event in happened:
+        _apply(pact, event, now)
+    return pact
+
+
+def _apply(pact: Pact, event: events.Event, now: float) -> None:
+    match event:
+        case events.BodySeen():
+            body.seen(pact, event)
+        case events.ThreadGone():
+            body.close(pact)
+        case events.Amnesia():
+            orders.forget_approvals(pact, event)
+        case events.Commanded():
+            orders.obey(pact, event, now)
+        case events.Skipped():
+            pact.seen.extend(event.keys)
+        case events.PullSeen():
+            branches.pull_seen(pact, pact.changes[event.change], event.pull)
+        case events.PullOpened():
+            pact.changes[event.change].pr = event.number
+        case events.BranchAdvanced():
+            branches.advanced(pact.changes[event.change], event)
+        case events.BranchLost():
+            branches.lost(pact.changes[event.change], event)
+        case events.ForgeRefused():
+            branches.refused(pact.changes[event.change], event)
+        case events.Posted():
+            pact.outbox.pop(event.key, None)
+        case events.Shown():
+            pact.receipts[event.key] = event.receipt
+        case events.RunEvent():
+            reports.report(pact, event, now)
+        case _:
+            assert_never(event)

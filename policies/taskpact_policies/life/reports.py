@@ -1,0 +1,115 @@
+"""What a run reports. A run that is no longer open changes nothing."""
+
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.life import events
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.notices import CheckpointTaken
+from taskpact_policies.life.runs import Fault, Hold, Outcome, Result, Run, Spent
+from taskpact_policies.life.status import bot_works_on
+
+MAX_FAULTS = 8
+MAX_WAIT_SECONDS = 900
+
+
+def report(pact: Pact, event: events.RunEvent, now: float) -> None:
+    change = next((c for c in pact.changes.values() if c.run and c.run.id == event.run), None)
+    if not change or not change.run:
+        return
+    run, contract = change.run, pact.contract(change)
+    # What a run finds out about a contract says nothing about the one approved after it.
+    current = contract is not None and contract.hash == run.job.contract_hash
+    match event:
+        case events.Started() if not run.runner:
+            change.run, change.claimed = run.but(runner=event.runner), True
+        case events.SessionBegan():
+            change.discard_edits = change.discard_edits and run.stopping
+            change.tally = change.tally.but(sessions=change.tally.sessions + 1)
+        case events.BaseTried() if current:
+            change.work.passed_on_base = event.passed
+        case events.Echoed() if current:
+            change.work.echo = event.accepted
+            change.work.echo_rejections += event.accepted is None
+        case events.Turned():
+            _charge(change, run, event)
+        case events.Ended():
+            change.run = None
+            _keep_work(pact, change, run, event.outcome)
+            if current and not change.merged:
+                _conclude(pact, change, run, event.outcome, now)
+
+
+def _charge(change: Change, run: Run, turn: events.Turned) -> None:
+    change.tally = change.tally.but(usage=change.tally.usage + turn.usage)
+    if run.job.kind == "session":
+        spent = change.spent
+        change.spent = Spent(
+            turns=spent.turns + turn.usage.requests, seconds=spent.seconds + turn.seconds
+        )
+        if turn.usage.requests:
+            change.work.faults = [f for f in change.work.faults if f.cause != "provider"]
+
+
+def _keep_work(pact: Pact, change: Change, run: Run, outcome: Outcome) -> None:
+    if change.discard_edits or change.merged:
+        return  # the work stays on the run's own ref
+    change.head = outcome.head or change.head
+    if outcome.diff is not None:
+        change.diff = outcome.diff
+    if outcome.checkpoint:
+        change.checkpoint = outcome.checkpoint
+        change.tally = change.tally.but(checkpoints=change.tally.checkpoints + 1)
+        pact.outbox[f"checkpoint-{run.id}"] = CheckpointTaken(
+            change=change.key, count=change.tally.checkpoints, checkpoint=outcome.checkpoint
+        )
+
+
+def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float) -> None:
+    work = change.work
+    if outcome.fault:
+        _wait(change, outcome.fault, now)
+        return
+    work.faults = []
+    work.hold = work.hold or outcome.hold
+    if outcome.done and not change.discard_edits:
+        work.done, work.finished, work.evidence = outcome.done, True, None
+        change.checkpoint = None
+        change.round += 1
+    if outcome.failure:
+        _fail(pact, change, outcome.failure)
+    if outcome.result and not run.stopping:
+        _judge(pact, change, run, outcome.result)
+
+
+def _judge(pact: Pact, change: Change, run: Run, result: Result) -> None:
+    if run.job.kind == "session" or result.key != pact.gate_key(change):
+        return
+    change.results[run.job.kind] = result
+    if result.verdict.status == "failed" and result.mendable and bot_works_on(pact, change):
+        _fail(pact, change, result.verdict)
+
+
+def _fail(pact: Pact, change: Change, evidence: Verdict) -> None:
+    work = change.work
+    work.failures += 1
+    work.finished, work.evidence = False, evidence
+    if work.failures >= pact.facts.policy.max_attempts:
+        work.hold = Hold(
+            sentence=f"Attempt {work.failures} failed, and the policy allows no more.",
+            evidence=evidence,
+        )
+
+
+def _wait(change: Change, fault: Fault, now: float) -> None:
+    work = change.work
+    earlier = sum(other.cause == fault.cause for other in work.faults)
+    work.faults.append(fault)
+    if earlier + 1 >= MAX_FAULTS:
+        work.hold = Hold(
+            sentence=f"{MAX_FAULTS} tries in a row ended in a fault of the {fault.cause}. "
+            f"The last: {fault.message}"
+        )
+        return
+    # The first new try after a lost runner starts at once.
+    backoff = 2 * 3**earlier if earlier or fault.cause == "provider" else 0
+    wait = max(min(backoff, MAX_WAIT_SECONDS), min(fault.retry_after or 0, 4 * MAX_WAIT_SECONDS))
+    work.not_before = now + wait

@@ -1,0 +1,124 @@
+"""Runs: what is to be done, and what came of it."""
+
+from typing import Literal
+
+from taskpact_policies.evidence import FileChange, Usage, Verdict
+from taskpact_policies.value import Value
+
+Gate = Literal["verifier", "integration", "review"]
+
+
+class GateKey(Value):
+    """A result holds only while all of these stay as they were."""
+
+    contract_hash: str
+    head: str
+    base: str
+    round: int
+
+
+class Job(Value):
+    kind: Literal["session"] | Gate
+    change: str
+    contract_hash: str
+    key: GateKey | None = None
+
+
+class Run(Value):
+    """The id is the fence: only an open run's reports are recorded."""
+
+    id: str
+    job: Job
+    opened_at: float
+    runner: str | None = None
+    stopping: bool = False
+
+
+class Result(Value):
+    key: GateKey
+    verdict: Verdict
+    base_tip: str | None = None
+    mendable: bool = True  # by an agent, within the contract
+
+
+class Hold(Value):
+    """Why a change needs a person."""
+
+    kind: Literal["question", "branch", "other"] = "other"
+    sentence: str
+    evidence: Verdict | None = None
+    questions: tuple[str, ...] = ()
+
+
+class Fault(Value):
+    """A failure that is not the code's, and so costs no attempt."""
+
+    cause: Literal["provider", "infrastructure"]
+    message: str
+    retry_after: float | None = None
+
+
+class Context(Value):
+    prompt_tokens: int
+    threshold_tokens: int
+
+
+class CommandResult(Value):
+    command: str
+    exit_code: int
+
+
+class Handoff(Value):
+    completed: tuple[str, ...]
+    remaining: tuple[str, ...]
+    tests: tuple[CommandResult, ...]
+    next_action: str
+    blockers: tuple[str, ...]
+
+
+class Checkpoint(Value):
+    """Built from git and recorded command results. Its keys are public."""
+
+    reason: str
+    task_id: str
+    run_id: str
+    contract_hash: str
+    workspace_path: str
+    branch_name: str
+    head_sha: str
+    context: Context
+    diff: tuple[FileChange, ...]
+    handoff: Handoff
+
+
+class DoneSignal(Value):
+    head: str
+    summary: str
+    checks: tuple[Verdict, ...]
+
+
+class Outcome(Value):
+    """`name` is for the record; the rules act on the parts that are set."""
+
+    name: str
+    head: str | None = None
+    diff: tuple[FileChange, ...] | None = None
+    checkpoint: Checkpoint | None = None
+    done: DoneSignal | None = None
+    result: Result | None = None
+    failure: Verdict | None = None
+    hold: Hold | None = None
+    fault: Fault | None = None
+
+
+class Spent(Value):
+    turns: int = 0
+    seconds: float = 0
+
+
+class Tally(Value):
+    """All that a change ever used. Unlike `Spent`, no retry resets it."""
+
+    sessions: int = 0
+    checkpoints: int = 0
+    usage: Usage = Usage()

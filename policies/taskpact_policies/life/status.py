@@ -1,0 +1,166 @@
+"""`status` derives a task's state and the reason for it. Nothing stores a state."""
+
+from typing import Literal
+
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.contract import Contract
+from taskpact_policies.life.model import Change, Pact, Task
+from taskpact_policies.life.runs import Gate, Hold
+from taskpact_policies.policy import POLICY_PATH
+from taskpact_policies.value import Value
+
+State = Literal[
+    "invalid",
+    "pending_human",
+    "queued",
+    "running",
+    "verifying",
+    "verified",
+    "blocked",
+    "planning_mismatch",
+    "done",
+    "cancelled",
+]
+HUMAN_LANE = "human"
+RETRY = "/pact retry"
+VERIFY = "/pact verify"
+
+
+class Status(Value):
+    state: State
+    reason: str = ""
+    command: str | None = None
+    evidence: Verdict | None = None
+    questions: tuple[str, ...] = ()
+
+
+def status(pact: Pact, task: Task) -> Status:
+    return _consent(pact, task) or change_status(pact, pact.change_of(task))
+
+
+def change_status(pact: Pact, change: Change) -> Status:
+    return obstacle(pact, change) or _progress(pact, change)
+
+
+def obstacle(pact: Pact, change: Change) -> Status | None:
+    """Why nothing may run for this change, if so."""
+    for task in pact.tasks_of(change):
+        if lacking := _consent(pact, task):
+            return lacking
+    contract = pact.contract(change)
+    if not contract:
+        return Status(state="invalid", reason="There is no valid spec.")
+    if pact.facts.policy_problems:
+        return Status(state="blocked", reason=f"`{POLICY_PATH}` on the default branch has errors.")
+    if change.work.hold:
+        return _held(change.work.hold)
+    if len(pact.changes) > 1 or change.kind != "task":
+        return Status(state="queued", reason="Only an issue with a single task can be worked on.")
+    if needs_session(change):
+        return _session_obstacle(pact, change, contract)
+    return None
+
+
+def needs_session(change: Change) -> bool:
+    return change.kind == "task" and not change.work.finished
+
+
+def lane_name(pact: Pact, role: str, contract: Contract | None = None) -> str:
+    asked = contract.tasks[0].lane if contract else None
+    return asked or pact.facts.policy.lanes.get(role, "default")
+
+
+def bot_works_on(pact: Pact, change: Change) -> bool:
+    lane = lane_name(pact, "implementer", pact.contract(change))
+    return change.kind != "adopted" and lane != HUMAN_LANE and bool(pact.facts.lanes)
+
+
+def gates(pact: Pact, change: Change) -> list[Gate]:
+    """In order: deterministic before semantic."""
+    policy, lanes = pact.facts.policy, pact.facts.lanes
+    # A reviewer that the policy names but the server lacks is an error, not a missing check.
+    reviewer = "default" in lanes or (bool(lanes) and "reviewer" in policy.lanes)
+    if policy.review and reviewer:
+        return ["verifier", "integration", "review"]
+    return ["verifier", "integration"]
+
+
+def _consent(pact: Pact, task: Task) -> Status | None:
+    """Whether people want this task worked on, as it stands."""
+    change = pact.change_of(task)
+    approve = f"/pact approve {task.live.name}" if task.live else None
+    if change.merged:
+        return Status(state="done", reason="Its PR was merged.")
+    if not pact.open:
+        return Status(state="cancelled", reason="It was closed. Reopen it to go on.")
+    if change.pr_closed:
+        return Status(state="cancelled", reason="Its PR was closed.", command=approve)
+    if task.cancelled:
+        return Status(state="cancelled", reason="Any branch is kept.", command=approve)
+    if task.approval and task.drifted:
+        if not task.live:
+            reason = "Its spec went missing or broke after work began. Mend the spec to go on."
+        elif task.live.digest == task.approval.terms.digest:
+            reason, approve = "Its spec changed after work began, and is now as approved.", RETRY
+        else:
+            reason = "Its spec changed after work began. Approve the change, or undo it and retry."
+        return Status(state="planning_mismatch", reason=reason, command=approve)
+    if not task.live:
+        return Status(state="invalid", reason="Its spec is missing or has errors.")
+    if not task.approval:
+        return Status(state="pending_human", command=approve)
+    return None
+
+
+def _held(hold: Hold) -> Status:
+    return Status(
+        state="blocked",
+        reason=hold.sentence,
+        command="/pact answer TEXT" if hold.kind == "question" else RETRY,
+        evidence=hold.evidence,
+        questions=hold.questions,
+    )
+
+
+def _session_obstacle(pact: Pact, change: Change, contract: Contract) -> Status | None:
+    if not bot_works_on(pact, change):
+        return Status(state="queued", reason="No agent works on it: this server has no lane.")
+    lane = lane_name(pact, "implementer", contract)
+    if lane not in pact.facts.lanes:
+        known = ", ".join(f"`{name}`" for name in pact.facts.lanes)
+        reason = f"This server has no lane `{lane}`. It has {known}."
+        return Status(state="blocked", reason=reason, command=RETRY)
+    budget, spent = contract.budget, change.spent
+    if change.run:
+        return None  # an open session keeps to the budget by itself
+    if spent.turns >= budget.max_turns:
+        used = f"`max_turns: {budget.max_turns}`"
+    elif spent.seconds >= budget.max_minutes * 60:
+        used = f"`max_minutes: {budget.max_minutes}`"
+    else:
+        return None
+    return Status(state="blocked", reason=f"Its budget of {used} is used up.", command=RETRY)
+
+
+def _progress(pact: Pact, change: Change) -> Status:
+    work = change.work
+    waiting = ""
+    if work.faults and not change.run:
+        fault = work.faults[-1]
+        waiting = f"It will try again after a fault of the {fault.cause}: {fault.message}"
+    if needs_session(change):
+        attempt = f"Attempt {work.failures + 1} of {pact.facts.policy.max_attempts}."
+        if work.evidence:
+            attempt = f"{work.evidence.sentence} {attempt}"
+        state: State = "running" if change.claimed and not waiting else "queued"
+        return Status(state=state, reason=waiting or (attempt if work.failures else ""))
+    results = pact.results(change)
+    for gate in gates(pact, change):
+        if gate not in results:
+            return Status(state="verifying", reason=waiting)
+        verdict = results[gate].verdict
+        if not verdict.passed:
+            return Status(
+                state="blocked", reason=verdict.sentence, command=VERIFY, evidence=verdict
+            )
+    return Status(state="verified", reason=f"Every gate passed on `{(change.head or '')[:7]}`.")
