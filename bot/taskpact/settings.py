@@ -1,11 +1,48 @@
 """The operator's settings: a YAML file, overridden by the environment."""
 
+import json
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
+import yaml
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+APP_RECORD = "github-app.json"
+VENDORS = ("openai", "anthropic")
+
+
+class SettingsError(Exception):
+    """Its message names the setting, and is all that the operator sees."""
+
+
+def _anchored(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", "."), path.expanduser()).resolve()
+
+
+def _http(url: str) -> str:
+    if not url.startswith(("http://", "https://")):
+        raise ValueError("expected a URL that starts with http:// or https://")
+    return url.rstrip("/")
+
+
+Place = Annotated[Path, AfterValidator(_anchored)]  # relative to the settings file
+Url = Annotated[str, AfterValidator(_http)]
 
 
 class Section(BaseModel):
@@ -15,7 +52,7 @@ class Section(BaseModel):
 class Lane(Section):
     agent: Literal["builtin"] = "builtin"
     api: Literal["openai", "anthropic"] = "openai"
-    base_url: str | None = None
+    base_url: Url | None = None
     api_key: SecretStr | None = None
     model: str
     rotate_at_tokens: PositiveInt = 90_000
@@ -25,25 +62,119 @@ class Lane(Section):
 
 class GitHubSettings(Section):
     app_id: int | None = None
-    private_key_file: Path | None = None
+    private_key_file: Place | None = None
     webhook_secret: SecretStr | None = None
-    api_url: str = "https://api.github.com"
-    web_url: str = "https://github.com"
+    api_url: Url = "https://api.github.com"
+    web_url: Url = "https://github.com"
     api_version: str = "2022-11-28"
-    write_interval_seconds: float = Field(default=1.0, ge=0)
+    write_interval_seconds: NonNegativeFloat = 1.0
 
 
 class SandboxSettings(Section):
     backend: Literal["auto", "bubblewrap", "none"] = "auto"
-    mounts: tuple[Path, ...] = ()
+    mounts: tuple[Place, ...] = ()
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="TASKPACT_", env_nested_delimiter="__")
-
-    data_dir: Path = Field(default_factory=lambda: user_data_path("taskpact"))
-    database_url: str | None = None
+class Settings(Section):
+    data_dir: Place = Field(default_factory=lambda: user_data_path("taskpact"))
+    database_url: SecretStr | None = None
     workers: PositiveInt = 4
+    disk_reserve_mb: NonNegativeInt = 200
+    dead_after_seconds: PositiveFloat = 60
     github: GitHubSettings = GitHubSettings()
     sandbox: SandboxSettings = SandboxSettings()
-    lanes: dict[str, Lane] = {}
+    lanes: dict[str, Lane] = Field(default_factory=dict)
+    private: tuple[Place, ...] = ()  # more paths to hide; the settings file is always one
+
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir / 'taskpact.db'}"
+
+    def secrets(self) -> list[str]:
+        return list(_secrets(self.model_dump()))
+
+    def private_paths(self) -> tuple[Path, ...]:
+        """What no sandbox may see, even inside a folder that it is given."""
+        sqlite = self.database().partition("sqlite:///")[2]
+        files = [Path(sqlite + end).resolve() for end in ("", "-wal") if sqlite]
+        return (self.data_dir, *files, *self.private, *filter(None, [self.github.private_key_file]))
+
+    def with_registered_app(self) -> Self:
+        """Adds the App that the set-up page stored, unless the operator named one."""
+        record = self.data_dir / APP_RECORD
+        if self.github.app_id or not record.is_file():
+            return self
+        github = GitHubSettings(**self.github.model_dump() | json.loads(record.read_bytes()))
+        return self.model_copy(update={"github": github})
+
+
+class _Environment(Settings, BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TASKPACT_", env_nested_delimiter="__")
+
+
+def load_settings(config: Path | None = None) -> Settings:
+    file = config or (Path(name) if (name := os.environ.get("TASKPACT_CONFIG")) else None)
+    try:
+        given = _merged(_read(file) if file else {}, EnvSettingsSource(_Environment)())
+        if isinstance(lanes := given.get("lanes"), dict):
+            given["lanes"] = {name: _with_vendor_key(lane) for name, lane in lanes.items()}
+        settings = Settings.model_validate(given, context={"folder": file.parent if file else "."})
+        private = (*settings.private, file.resolve()) if file else settings.private
+        return settings.model_copy(update={"private": private}).with_registered_app()
+    except ValidationError as error:
+        lines = (f"  {'.'.join(map(str, e['loc']))}: {_explain(e)}" for e in error.errors())
+        raise SettingsError("\n".join(["The settings have errors:", *lines])) from None
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"The settings cannot be read: {error}") from None
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        # Every value stays text until its setting says what it is: a secret may look like a number.
+        content = yaml.load(file.read_bytes(), yaml.BaseLoader) or {}
+    except yaml.YAMLError as error:
+        # The error's own text quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise SettingsError(f"{file} is not valid YAML{where}.") from None
+    if not isinstance(content, dict):
+        raise SettingsError(f"{file} must hold settings such as `workers: 4`.")
+    return content
+
+
+def _merged(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    """Blank values are unset."""
+    merged: dict[str, Any] = {}
+    for key, value in [*lower.items(), *upper.items()]:
+        if isinstance(value, dict):
+            below = merged.get(key)
+            merged[key] = _merged(below if isinstance(below, dict) else {}, value)
+        elif value not in ("", "null", "~"):
+            merged[key] = value
+    return merged
+
+
+def _with_vendor_key(lane: Any) -> Any:
+    """A vendor's key in the environment goes only to that vendor."""
+    if not isinstance(lane, dict) or "api_key" in lane or "base_url" in lane:
+        return lane
+    claude = str(lane.get("model")).startswith("claude")
+    apis = [lane["api"]] if "api" in lane else VENDORS[::-1] if claude else VENDORS
+    for api in apis:
+        if key := os.environ.get(f"{str(api).upper()}_API_KEY"):
+            return lane | {"api": api, "api_key": key.strip()}
+    return lane
+
+
+def _explain(error: Mapping[str, Any]) -> str:
+    words = {"extra_forbidden": "there is no such setting", "missing": "it is missing"}
+    return words.get(error["type"]) or str(error["msg"]).removeprefix("Value error, ")
+
+
+def _secrets(value: object) -> Iterator[str]:
+    if isinstance(value, SecretStr):
+        yield value.get_secret_value()
+    elif isinstance(value, dict):
+        for inner in value.values():
+            yield from _secrets(inner)

@@ -6,13 +6,13 @@ import tempfile
 from pathlib import Path
 
 from taskpact.forges.github.registration import Registration
+from taskpact.settings import APP_RECORD
 
-RECORD = "github-app.json"
 KEY = "github-app.pem"
 
 
 def stored(data_dir: Path) -> bool:
-    return (data_dir / RECORD).exists()
+    return (data_dir / APP_RECORD).exists()
 
 
 def check_writable(data_dir: Path) -> None:
@@ -28,7 +28,9 @@ def store(data_dir: Path, app: Registration) -> None:
         "webhook_secret": app.webhook_secret.get_secret_value() if app.webhook_secret else None,
     }
     _write(key, app.pem.get_secret_value())
-    _write(data_dir / RECORD, json.dumps(record, indent=2) + "\n")  # last: it vouches for the key
+    _write(
+        data_dir / APP_RECORD, json.dumps(record, indent=2) + "\n"
+    )  # last: it vouches for the key
 
 
 def _write(path: Path, text: str) -> None:

@@ -12,7 +12,7 @@ from fastapi import APIRouter, Request, Response
 
 from taskpact.forges.github.registration import redeem
 from taskpact.forges.protocol import ForgeError, Unavailable
-from taskpact.settings import Settings
+from taskpact.settings import APP_RECORD, Settings
 from taskpact.web import credentials
 from taskpact.web.manifest import MAX_NAME, Answers, url_problem
 from taskpact.web.pages import notice, page
@@ -103,7 +103,7 @@ class _Setup:
         if self._settings.github.app_id is not None or credentials.stored(data_dir):
             remedy = (
                 "To register another, remove github.app_id from the settings and "
-                f"{credentials.RECORD} from {data_dir}, then restart the server."
+                f"{APP_RECORD} from {data_dir}, then restart the server."
             )
             return notice(409, "A GitHub App is already set up", remedy)
         try:

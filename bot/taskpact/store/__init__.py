@@ -1,0 +1,1 @@
+"""Our tables are the truth. Every call is synchronous, and one whole transaction."""

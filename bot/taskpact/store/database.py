@@ -1,0 +1,79 @@
+"""Opening the database, and bringing it up to date."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Connection, Table, create_engine, event, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import SQLAlchemyError
+
+from taskpact.settings import SettingsError
+from taskpact.store import tables
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+class Database:
+    def __init__(self, url: str, clock: Callable[[], float] = time.time) -> None:
+        self.url, self.clock = url, clock
+        self.is_sqlite = make_url(url).get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            self.engine = create_engine(url, connect_args={"timeout": 30})
+            event.listen(self.engine, "connect", _tune_sqlite)
+        else:
+            self.engine = create_engine(url, pool_pre_ping=True)
+
+    @classmethod
+    def open(cls, url: str, clock: Callable[[], float] = time.time) -> Self:
+        try:
+            database = cls(url, clock)
+            database.migrate()
+        except (SQLAlchemyError, ImportError) as error:
+            reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
+            raise SettingsError(
+                f"The database of `database_url` cannot be opened: {reason}"
+            ) from None
+        return database
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                # SQLite has no row locks; taking its one lock first makes read-then-write safe.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def reading(self) -> Connection:
+        return self.engine.connect()
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """An insert that takes `on_conflict_...` clauses."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    def constant(self, name: str, first_value: str) -> str:
+        """A value that whoever asks first decides for good."""
+        with self.writing() as connection:
+            row = self.insert(tables.meta).values(name=name, value=first_value)
+            connection.execute(row.on_conflict_do_nothing())
+            query = select(tables.meta.c.value).where(tables.meta.c.name == name)
+            return str(connection.scalar(query))
+
+    def migrate(self) -> None:
+        with self.writing() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")

@@ -1,0 +1,76 @@
+"""DBOS, and nothing else knows of it. A job is one step whose argument is a run's id."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
+from sqlalchemy import Connection
+
+QUEUE = "runs"
+JOB = "run.v1"
+# DBOS strands the jobs of any other version, so this never changes; JOB carries the version.
+APPLICATION_VERSION = "taskpact"
+
+
+class Jobs:
+    """DBOS is one per process, and so is this."""
+
+    perform: ClassVar[list[Callable[[str], None]]] = []
+
+    def __init__(self, url: str, runner: str) -> None:
+        self.url, self.runner = url, runner
+        self.client = DBOSClient(
+            system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True
+        )
+
+    def start(self, perform: Callable[[str], None], workers: int) -> None:
+        Jobs.perform[:] = [perform]
+        DBOS(
+            config={
+                "name": "taskpact",
+                "system_database_url": self.url,
+                "executor_id": self.runner,
+                "application_version": APPLICATION_VERSION,
+                "serializer": DBOSPortableJSONSerializer(),
+                "log_level": "ERROR",
+            }
+        )
+        DBOS.launch()
+        DBOS.register_queue(QUEUE, worker_concurrency=workers)
+
+    def stop(self) -> None:
+        DBOS.destroy(workflow_completion_timeout_sec=5)
+        self.client.destroy()
+
+    def enqueue(self, connection: Connection, run_id: str) -> None:
+        self.client.enqueue_in_transaction(
+            connection, {"workflow_name": JOB, "queue_name": QUEUE, "workflow_id": run_id}, run_id
+        )
+
+    def nudge(self) -> None:
+        DBOS.wake_queue(QUEUE)
+
+    def holders(self, run_ids: Sequence[str]) -> dict[str, str | None]:
+        """The unfinished jobs among these, each with the runner that has taken it."""
+        if not run_ids:
+            return {}
+        jobs = DBOS.list_workflows(workflow_ids=list(run_ids), load_input=False, load_output=False)
+        return {
+            job.workflow_id: job.executor_id if job.status == "PENDING" else None
+            for job in jobs
+            if job.status in ("ENQUEUED", "DELAYED", "PENDING")
+        }
+
+    def abandon(self, run_ids: Sequence[str]) -> None:
+        if run_ids:
+            DBOS.cancel_workflows(list(run_ids))
+
+
+@DBOS.step(name="perform")
+def _perform(run_id: str) -> None:
+    Jobs.perform[0](run_id)
+
+
+@DBOS.workflow(name=JOB)
+def _job(run_id: str) -> None:
+    _perform(run_id)

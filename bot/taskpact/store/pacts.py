@@ -1,0 +1,158 @@
+"""Pacts, each changed in one transaction with its runs and their jobs."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from typing import Protocol
+
+from sqlalchemy import Connection, delete, select, update
+
+from taskpact.store import inbox
+from taskpact.store.database import Database
+from taskpact.store.tables import pacts, presses, pulls, repos, runs
+from taskpact_policies.life.events import Commanded, Ended, Event, RunEvent
+from taskpact_policies.life.model import Facts, Pact, Ref
+from taskpact_policies.life.record import record
+from taskpact_policies.life.wanted import dispatch
+
+PRESS = "press-"
+
+
+class LeaseLost(Exception):
+    """Someone else has taken over; nothing was written."""
+
+
+class Queue(Protocol):
+    def enqueue(self, connection: Connection, run_id: str) -> None: ...
+
+    def nudge(self) -> None: ...
+
+
+class Pacts:
+    def __init__(self, database: Database, queue: Queue) -> None:
+        self.database, self.queue = database, queue
+
+    def load(self, ref: Ref) -> Pact | None:
+        with self.database.reading() as connection:
+            return _load(connection, ref)
+
+    def advance(self, turn: inbox.Turn, events: Sequence[Event]) -> Pact:
+        """Record what a pass found, then open the wanted runs and stop the others."""
+        now = self.database.clock()
+        with self.database.writing() as connection:
+            before = self._lock(connection, turn.ref)
+            if not inbox.holds(connection, turn):
+                raise LeaseLost
+            after = dispatch(record(before, events, now), now, lambda: secrets.token_hex(8))
+            pressed = [e.key.removeprefix(PRESS) for e in events if isinstance(e, Commanded)]
+            if pressed:
+                here = presses.c.repo == turn.ref.repo_key
+                connection.execute(delete(presses).where(here, presses.c.key.in_(pressed)))
+            self._save(connection, before, after)
+        if after.runs != before.runs:
+            self.queue.nudge()
+        return after
+
+    def note(self, ref: Ref, event: Event) -> Pact:
+        """Record a receipt. It states what the forge has, so it needs no lease."""
+        with self.database.writing() as connection:
+            before = self._lock(connection, ref)
+            after = record(before, [event], self.database.clock())
+            self._save(connection, before, after)
+        return after
+
+    def report(self, ref: Ref, event: RunEvent, *, wake: bool) -> Pact:
+        """Record a run's report, if the run is still open."""
+        now = self.database.clock()
+        with self.database.writing() as connection:
+            before = self._lock(connection, ref)
+            if not any(run.id == event.run for run in before.runs):
+                raise LeaseLost
+            after = record(before, [event], now)
+            self._save(connection, before, after)
+            if isinstance(event, Ended):
+                ended = update(runs).where(runs.c.id == event.run)
+                connection.execute(ended.values(outcome=event.outcome.model_dump_json()))
+            if wake:
+                inbox.wake(self.database, connection, [(ref.repo_key, ref.number)])
+        return after
+
+    def of_open_run(self, run_id: str) -> Ref | None:
+        query = select(runs).where(runs.c.id == run_id, runs.c.closed_at.is_(None))
+        with self.database.reading() as connection:
+            row = connection.execute(query).one_or_none()
+        return inbox.ref_of(row.repo, row.number) if row else None
+
+    def of_pull(self, ref: Ref) -> list[int]:
+        query = select(pulls.c.pact).where(
+            pulls.c.repo == ref.repo_key, pulls.c.number == ref.number
+        )
+        with self.database.reading() as connection:
+            return [number for number in connection.scalars(query) if number != ref.number]
+
+    def decided_without(self, repo: str, facts: Facts) -> list[int]:
+        """The unfinished pacts that have not seen these facts."""
+        query = select(pacts.c.number).where(pacts.c.repo == repo, pacts.c.facts != _print(facts))
+        with self.database.reading() as connection:
+            return list(connection.scalars(query))
+
+    def _lock(self, connection: Connection, ref: Ref) -> Pact:
+        connection.execute(select(repos.c.key).where(repos.c.key == ref.repo_key).with_for_update())
+        return _load(connection, ref) or Pact(ref=ref, born_at=self.database.clock())
+
+    def _save(self, connection: Connection, before: Pact, after: Pact) -> None:
+        if after == before:
+            return
+        after.version += 1
+        ref, now = after.ref, self.database.clock()
+        columns = {
+            "document": after.model_dump_json(),
+            "facts": _print(after.facts) if after.open else None,
+            "updated_at": now,
+        }
+        row = self.database.insert(pacts).values(repo=ref.repo_key, number=ref.number, **columns)
+        connection.execute(
+            row.on_conflict_do_update(index_elements=["repo", "number"], set_=columns)
+        )
+        if (links := _links(after)) != _links(before):
+            here = {"repo": ref.repo_key, "pact": ref.number}
+            connection.execute(delete(pulls).filter_by(**here))
+            for number, head in links.items():
+                connection.execute(pulls.insert().values(number=number, head=head, **here))
+        self._save_runs(connection, before, after, now)
+
+    def _save_runs(self, connection: Connection, before: Pact, after: Pact, now: float) -> None:
+        earlier = {run.id: run for run in before.runs}
+        for run in after.runs:
+            if run.id not in earlier:
+                connection.execute(
+                    runs.insert().values(
+                        id=run.id,
+                        repo=after.ref.repo_key,
+                        number=after.ref.number,
+                        change=run.job.change,
+                        kind=run.job.kind,
+                        contract_hash=run.job.contract_hash,
+                        opened_at=now,
+                    )
+                )
+                self.queue.enqueue(connection, run.id)
+            elif run.runner != earlier.pop(run.id).runner:
+                started = update(runs).where(runs.c.id == run.id)
+                connection.execute(started.values(runner=run.runner, started_at=now))
+        if earlier:
+            connection.execute(update(runs).where(runs.c.id.in_(earlier)).values(closed_at=now))
+
+
+def _load(connection: Connection, ref: Ref) -> Pact | None:
+    query = select(pacts.c.document).filter_by(repo=ref.repo_key, number=ref.number)
+    document = connection.scalar(query)
+    return Pact.model_validate_json(document) if document else None
+
+
+def _links(pact: Pact) -> dict[int, str | None]:
+    return {change.pr: change.pushed for change in pact.changes.values() if change.pr}
+
+
+def _print(facts: Facts) -> str:
+    return hashlib.sha256(facts.model_dump_json().encode()).hexdigest()[:16]

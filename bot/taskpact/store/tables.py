@@ -1,0 +1,103 @@
+"""The schema. A change here needs a migration; a test compares the two."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+meta = Table(
+    "meta",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+repos = Table(
+    "repos",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("installation", Text),
+    Column("watched_since", Double, nullable=False),
+)
+
+pacts = Table(
+    "pacts",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("document", Text, nullable=False),
+    Column("facts", Text),  # a fingerprint of the surroundings; null once nothing is left to do
+    Column("updated_at", Double, nullable=False),
+    Index("pacts_by_facts", "repo", "facts"),
+)
+
+# Which pact a PR or a commit belongs to.
+pulls = Table(
+    "pulls",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("pact", BigInteger, primary_key=True),
+    Column("head", Text),
+    Index("pulls_by_head", "repo", "head"),
+    Index("pulls_by_pact", "repo", "pact"),
+)
+
+# Passes that are owed. Number 0 stands for the repository itself.
+wakes = Table(
+    "wakes",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("due_at", Double, nullable=False),
+    Column("serial", BigInteger, nullable=False),
+    Column("failures", Integer, nullable=False),
+    Column("holder", Text),
+    Column("lease", Text),
+    Index("wakes_due", "due_at"),
+)
+
+# Re-run buttons, the one thing that a pass cannot read from the forge.
+presses = Table(
+    "presses",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("login", Text, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("repo", Text, nullable=False),
+    Column("number", BigInteger, nullable=False),
+    Column("change", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("contract_hash", Text, nullable=False),
+    Column("opened_at", Double, nullable=False),
+    Column("runner", Text),
+    Column("started_at", Double),
+    Column("closed_at", Double),
+    Column("outcome", Text),
+    Index("runs_open", "closed_at"),
+    Index("runs_by_pact", "repo", "number"),
+)
+
+runners = Table(
+    "runners",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("home", Text, nullable=False),
+    Column("seen_at", Double, nullable=False),
+)
