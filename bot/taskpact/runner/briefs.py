@@ -1,0 +1,82 @@
+"""What a fresh session is told. The contract comes first, so that providers can cache it."""
+
+from collections.abc import Iterable, Sequence
+
+from taskpact_policies.evidence import FileChange, Verdict
+from taskpact_policies.life.contract import Contract
+from taskpact_policies.life.model import Change
+from taskpact_policies.policy import Policy
+from taskpact_policies.redact import clip
+from taskpact_policies.spec.digest import as_yaml
+
+MAX_DIFF_BYTES = 60_000
+MAX_EVIDENCE_BYTES = 16_000
+MAX_LISTED_FILES = 100
+
+
+def implementer_brief(
+    contract: Contract, policy: Policy, change: Change, so_far: Sequence[FileChange]
+) -> str:
+    work, checkpoint = change.work, change.checkpoint
+    return _sections(
+        *_terms(contract, policy, change),
+        ("Already changed, against $TASKPACT_BASE", _files(so_far)),
+        (
+            "Checkpoint of the last session",
+            checkpoint.model_dump_json(include={"reason", "handoff"}) if checkpoint else "",
+        ),
+        ("What the last attempt left to mend", evidence(work.evidence) if work.evidence else ""),
+    )
+
+
+def reviewer_brief(contract: Contract, policy: Policy, change: Change, diff: str) -> str:
+    gates = (result.verdict for gate, result in change.results.items() if gate != "review")
+    done = change.work.done
+    return _sections(
+        *_terms(contract, policy, change),
+        ("Evidence of the gates", "\n".join(evidence(v, passes=True) for v in gates)),
+        ("The author's summary", done.summary if done else ""),
+        ("The diff", clip(diff, MAX_DIFF_BYTES)),
+    )
+
+
+def evidence(verdict: Verdict, *, passes: bool = False) -> str:
+    lines = [verdict.sentence]
+    for part in verdict.walk():
+        if passes or part.status in ("failed", "error"):
+            where = f"{part.path}:{part.line}: " if part.path and part.line else ""
+            lines.append(f"- {where}{part.sentence}")
+            if part.log:
+                lines.append(f"<output>\n{part.log.rstrip()}\n</output>")
+    return clip("\n".join(lines), MAX_EVIDENCE_BYTES)
+
+
+def _terms(contract: Contract, policy: Policy, change: Change) -> list[tuple[str, str]]:
+    shared = contract.shared
+    owned = [name for task in contract.tasks for name in task.owns]
+    answers = (f"{' '.join(a.questions)}\n  Answer: {a.text}" for a in change.answers)
+    return [
+        ("The contract", "---\n".join(as_yaml(task) for task in contract.tasks)),
+        ("Also allowed to change", _bullets(policy.always_allowed)),
+        (
+            "Requirements",
+            _bullets(
+                f"{name}: {text}" for name, text in shared.requirements.items() if name in owned
+            ),
+        ),
+        ("Decisions that are settled", _bullets([*shared.decisions, *answers])),
+    ]
+
+
+def _files(changes: Sequence[FileChange]) -> str:
+    lines = [f"{c.path} ({c.kind}, +{c.added} -{c.removed})" for c in changes[:MAX_LISTED_FILES]]
+    more = len(changes) - len(lines)
+    return _bullets([*lines, f"and {more} more"] if more else lines)
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _sections(*sections: tuple[str, str]) -> str:
+    return "\n\n".join(f"# {title}\n{text.rstrip()}" for title, text in sections if text)

@@ -1,0 +1,141 @@
+"""The implementer's own tools. Each holds what the agent says against the contract."""
+
+from pydantic import BaseModel
+
+from taskpact.agents.files import reading_tools, writing_tools
+from taskpact.agents.tools import Close, Refusal, Tool
+from taskpact.runner.bench import SetupFailed, summed_up, verdict_on
+from taskpact.runner.briefs import evidence
+from taskpact.runner.progress import Progress, Survey
+from taskpact_policies.echo import Echo, check_echo
+from taskpact_policies.evidence import Output, Verdict
+from taskpact_policies.life.events import Echoed
+from taskpact_policies.life.runs import DoneSignal, Hold, Outcome
+from taskpact_policies.redact import clip, redact
+
+MAX_ECHO_REJECTIONS = 2
+MAX_REFUSED_FINISHES = 3
+MAX_WORDS_BYTES = 4000
+MAX_ECHO_ENTRIES = 100
+
+
+class Restatement(BaseModel):
+    will_change: list[str]
+    will_not_change: list[str]
+    done_when: list[str]
+    must_not: list[str]
+    open_questions: list[str] = []
+
+
+class Question(BaseModel):
+    question: str
+
+
+class Summary(BaseModel):
+    summary: str
+
+
+class Conduct:
+    def __init__(self, progress: Progress) -> None:
+        self.progress, self.assignment, self.bench = progress, progress.assignment, progress.bench
+        work = self.assignment.change.work
+        self.outcome: Outcome | None = None  # set by the tool that ends the session
+        self.passed: Survey | None = None  # the tree that the guard let through
+        self.guard: Verdict | None = None
+        self.commands: dict[str, int] = {}  # the latest exit code of each
+        # A feature's repair needs no echo: each of its tasks has had one.
+        self._echoed = work.echo is not None or self.assignment.change.kind == "feature"
+        self._rejections, self._refusals = work.echo_rejections, 0
+        self._working = [
+            *reading_tools(progress.tree),
+            *writing_tools(
+                progress.tree,
+                progress.fence.refusal,
+                env={"TASKPACT_BASE": progress.base},
+                on_command=self._ran,
+            ),
+            Tool("ask", "Pause the task until a question is answered.", Question, self._ask),
+            Tool("finish", "Say that the task is done.", Summary, self._finish, runners_time=True),
+        ]
+
+    def tools(self) -> list[Tool]:
+        if self._echoed:
+            return self._working
+        return [Tool("echo", "Restate the contract.", Restatement, self._echo)]
+
+    def _ran(self, command: str, output: Output) -> None:
+        self.commands[command.strip()] = output.exit_code
+
+    def _words(self, text: str, limit: int = MAX_WORDS_BYTES) -> str:
+        return clip(redact(text.encode(errors="replace").decode(), self.bench.secrets), limit)
+
+    def _close(self, outcome: Outcome) -> Close:
+        self.outcome = outcome
+        return Close()
+
+    def _pause(self, questions: tuple[str, ...]) -> Close:
+        hold = Hold(kind="question", sentence="The agent has a question.", questions=questions)
+        return self._close(Outcome(name="question", hold=hold))
+
+    async def _echo(self, said: Restatement) -> str:
+        echo = Echo(
+            **{
+                part: tuple(self._words(e, 1000) for e in entries[:MAX_ECHO_ENTRIES] if e.strip())
+                for part, entries in said
+            }
+        )
+        verdict = check_echo(echo, self.assignment.contract.tasks[0], self.progress.fence)
+        accepted = echo if verdict.passed else None
+        await self.assignment.lease.report(Echoed(self.assignment.run.id, accepted))
+        if not accepted:
+            self._rejections += 1
+            if self._rejections < MAX_ECHO_REJECTIONS:
+                raise Refusal(f"{evidence(verdict)}\nCall `echo` once more; it is your last try.")
+            sentence = "The agent restated the task wrongly twice. The spec may be unclear."
+            hold = Hold(sentence=sentence, evidence=verdict)
+            raise self._close(Outcome(name="echo_rejected", hold=hold))
+        if echo.open_questions:
+            raise self._pause(echo.open_questions)
+        self._echoed = True
+        return "Accepted. The other tools are yours now."
+
+    async def _ask(self, asked: Question) -> str:
+        if not asked.question.strip():
+            raise Refusal("Say what you need to know.")
+        raise self._pause((self._words(asked.question),))
+
+    async def _finish(self, said: Summary) -> str:
+        survey = await self.progress.survey()
+        self.guard = await self._completion_guard(survey)
+        if self.guard.passed:
+            self.passed = survey
+            checks = tuple(check for check in self.guard.children if check.command)
+            done = DoneSignal(head="", summary=self._words(said.summary), checks=checks)
+            raise self._close(Outcome(name="finished", done=done))
+        self._refusals += 1
+        self.assignment.lease.tell(f"The guard refused to finish: {self.guard.sentence}")
+        if self._refusals >= MAX_REFUSED_FINISHES:
+            raise self._close(Outcome(name="guard_failed", failure=self.guard))
+        raise Refusal(f"Not done. {evidence(self.guard)}")
+
+    async def _completion_guard(self, survey: Survey) -> Verdict:
+        progress = self.progress
+        scope = progress.fence.judge(survey.changes)
+        if not scope.passed:
+            undo = "Put each back as it is in $TASKPACT_BASE, or delete it if it is new."
+            return scope.but(sentence=f"{scope.sentence} {undo}")
+        try:
+            await self.bench.set_up(progress.tree)
+        except SetupFailed as failure:
+            return summed_up([], "", [failure.verdict])
+        checks = []
+        async with progress.tree.unchanged():
+            for check in self.assignment.contract.acceptance:
+                output = await self.bench.run(progress.tree, check, progress.base)
+                self._ran(check.cmd, output)
+                checks.append(verdict_on(check, output))
+        verdict = summed_up(checks, "in the worktree")
+        if verdict.passed and not survey.changes:
+            sentence = "Nothing was changed. If nothing needs to be, say so with `ask`."
+            return verdict.but(status="failed", sentence=sentence)
+        return verdict

@@ -1,0 +1,36 @@
+"""What a run is given."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from taskpact.settings import Lane
+from taskpact.workspace.remote import Remote
+from taskpact_policies.life.contract import Contract
+from taskpact_policies.life.events import RunEvent
+from taskpact_policies.life.model import Change, Facts
+from taskpact_policies.life.runs import Run
+
+
+class Lease(Protocol):
+    async def report(self, event: RunEvent) -> None:
+        """Raises if the run is no longer open."""
+
+    async def must_stop(self) -> bool: ...
+
+    async def remote(self) -> Remote:
+        """With fresh credentials: ask just before each use."""
+
+    def tell(self, progress: str) -> None:
+        """For whoever watches; nothing depends on it."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    run: Run
+    change: Change
+    contract: Contract
+    facts: Facts
+    run_ref: str  # the only ref that this run may push to
+    lane_name: str
+    lane: Lane | None
+    lease: Lease

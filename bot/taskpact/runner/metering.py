@@ -1,0 +1,28 @@
+"""What all roles share: reporting each turn, and reading a model's fault."""
+
+from collections.abc import Awaitable, Callable
+
+from taskpact.agents.supervisor import ModelFault, Turn
+from taskpact.runner.lease import Assignment
+from taskpact_policies.life.events import Turned
+from taskpact_policies.life.runs import Fault, Hold, Outcome
+
+
+def meter(assignment: Assignment) -> Callable[[Turn], Awaitable[None]]:
+    async def on_turn(turn: Turn) -> None:
+        calls = "; ".join(turn.calls) or "(no tool call)"
+        assignment.lease.tell(f"{turn.usage.prompt_tokens:>7,} tokens  {calls}")
+        await assignment.lease.report(Turned(assignment.run.id, turn.usage, turn.seconds))
+
+    return on_turn
+
+
+def faulted(fault: ModelFault) -> Outcome:
+    if fault.cause == "settings":
+        return blocked(fault.message)
+    cause = Fault(cause="provider", message=fault.message, retry_after=fault.retry_after)
+    return Outcome(name="provider", fault=cause)
+
+
+def blocked(sentence: str) -> Outcome:
+    return Outcome(name="blocked", hold=Hold(sentence=sentence))

@@ -1,0 +1,77 @@
+"""From an assignment to its outcome, with every failure given its cause."""
+
+from collections.abc import Sequence
+
+from taskpact.agents.supervisor import ModelFault
+from taskpact.runner import gates
+from taskpact.runner.bench import Bench, SetupFailed
+from taskpact.runner.implement import implement
+from taskpact.runner.lease import Assignment
+from taskpact.runner.metering import blocked, faulted
+from taskpact.runner.review import review
+from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
+from taskpact.workspace.workspace import Workspace
+from taskpact_policies.life.runs import Fault, GateKey, Hold, Outcome, Result
+
+
+async def perform(assignment: Assignment, workspace: Workspace, secrets: Sequence[str]) -> Outcome:
+    try:
+        return await _perform(assignment, workspace, secrets)
+    except SetupFailed as failure:
+        hold = Hold(sentence=failure.verdict.sentence, evidence=failure.verdict)
+        return Outcome(name="setup_failed", hold=hold)
+    except ModelFault as fault:
+        return faulted(fault)
+    except (SandboxUnavailable, PushRefused) as error:
+        return blocked(str(error))
+    except WorkspaceError as error:
+        return lost(str(error))
+
+
+def lost(message: str, retry_after: float | None = None) -> Outcome:
+    fault = Fault(cause="infrastructure", message=message, retry_after=retry_after)
+    return Outcome(name="infrastructure", fault=fault)
+
+
+async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequence[str]) -> Outcome:
+    mirror, change, facts = workspace.mirror, assignment.change, assignment.facts
+    remote = await assignment.lease.remote()
+    tips = {}
+    for branch in dict.fromkeys([facts.default_branch, change.base]):
+        if not (tip := await mirror.fetch(remote, f"refs/heads/{branch}")):
+            return blocked(f"The repository has no branch `{branch}`.")
+        tips[branch] = tip
+    key, base_tip = assignment.run.job.key, tips[change.base]
+    head = key.head if key else change.head or base_tip
+    await mirror.fetch_commit(remote, head)
+    base = await mirror.merge_base(base_tip, head)
+    if not base:
+        return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
+    bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets)
+    if not key:
+        return await implement(assignment, bench, head, base)
+    result = await _gate(assignment, bench, key, base, base_tip)
+    return Outcome(name=result.verdict.status, result=result)
+
+
+async def _gate(
+    assignment: Assignment, bench: Bench, key: GateKey, base: str, base_tip: str
+) -> Result:
+    contract, work = assignment.contract, assignment.change.work
+    match assignment.run.job.kind:
+        case "verifier":
+            verdict = await gates.verifier(
+                bench,
+                contract,
+                key.head,
+                base,
+                done=work.done,
+                passed_on_base=work.passed_on_base or (),
+            )
+        case "integration":
+            verdict = await gates.integration(bench, contract, key.head, base_tip)
+        case _:
+            return Result(key=key, verdict=await review(assignment, bench, key.head, base))
+    # No agent's stray file is ever pushed, so one on the branch is for people to settle.
+    about_files = any(part.path and part.status == "failed" for part in verdict.walk())
+    return Result(key=key, verdict=verdict, base_tip=base_tip, mendable=not about_files)

@@ -1,0 +1,97 @@
+"""A session's worktree as git sees it: taking it up, measuring it and saving it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from taskpact.runner.bench import Bench
+from taskpact.runner.lease import Assignment
+from taskpact.workspace.errors import Conflict, PushRefused, WorkspaceError
+from taskpact.workspace.worktree import Worktree
+from taskpact_policies.defuse import defuse
+from taskpact_policies.evidence import FileChange
+from taskpact_policies.scope import Fence
+
+PUSH_PAUSES = (0.5, 2.0)
+
+
+@dataclass(frozen=True)
+class Survey:
+    snapshot: str
+    changes: list[FileChange]  # against the base, less what only people changed
+    strays: list[str]  # this session's edits outside the scope
+    edited: bool  # inside the scope, since the session began
+
+
+@dataclass(frozen=True)
+class Progress:
+    assignment: Assignment
+    bench: Bench
+    tree: Worktree
+    start: str
+    base: str
+
+    @property
+    def fence(self) -> Fence:
+        return Fence.of(self.assignment.contract.tasks, self.bench.policy)
+
+    async def take_up(self) -> None:
+        """Bring the worktree to `start`, with whatever an earlier session left uncommitted."""
+        mirror, tree = self.bench.mirror, self.tree
+        was, discard = await tree.head(), self.assignment.change.discard_edits
+        if was == self.start and not discard:
+            return
+        if was is None:
+            await tree.reset(self.start)
+            return
+        left = await tree.snapshot()
+        await mirror.keep(f"{self.assignment.contract.worktree}/{left}", left)
+        files = self.start
+        if not discard and await mirror.is_ancestor(was, self.start):
+            try:
+                files = await mirror.merge(self.start, left, "Uncommitted edits")
+            except Conflict:
+                self.assignment.lease.tell(
+                    f"Edits that conflict with the branch are kept as {left}"
+                )
+        await tree.restore(files)
+        await tree.advance(self.start)
+
+    async def survey(self) -> Survey:
+        snapshot = await self.tree.snapshot()
+        whole = await self.bench.mirror.changes(self.base, snapshot)
+        touched = {change.path for change in await self.bench.mirror.changes(self.start, snapshot)}
+        theirs = set(self.assignment.change.people_changed) - touched
+        fence = self.fence
+        outside = {c.path for c in whole if not fence.judge([c]).passed}
+        return Survey(
+            snapshot=snapshot,
+            changes=[c for c in whole if not (c.path in theirs and c.path in outside)],
+            strays=sorted(outside & touched),
+            edited=bool(touched - outside),
+        )
+
+    async def save(self, survey: Survey, what: str) -> str:
+        """Commit all but the strays, and push that to the run's own ref."""
+        mirror, contract = self.bench.mirror, self.assignment.contract
+        if not survey.edited and self.assignment.change.head:
+            return self.start
+        tree = await mirror.overlay(survey.snapshot, self.start, survey.strays)
+        message = defuse(
+            f"{contract.task_id}: {contract.title[:200]}\n\n{what}\n\n"
+            f"Taskpact-Contract: {contract.hash}\nTaskpact-Run: {self.assignment.run.id}"
+        )
+        commit = await mirror.commit(tree, [self.start], message)
+        await mirror.keep(f"{contract.worktree}/{commit}", commit)
+        for pause in PUSH_PAUSES:
+            try:
+                return await self._push(commit)
+            except PushRefused:
+                raise
+            except WorkspaceError:
+                await asyncio.sleep(pause)
+        return await self._push(commit)
+
+    async def _push(self, commit: str) -> str:
+        remote = await self.assignment.lease.remote()
+        await self.bench.mirror.push(remote, commit, self.assignment.run_ref)
+        return commit
