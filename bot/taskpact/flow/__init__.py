@@ -1,0 +1,1 @@
+"""The loop: observe the forge, record, dispatch runs, and publish."""

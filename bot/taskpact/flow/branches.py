@@ -1,0 +1,55 @@
+"""Bringing accepted heads to their branches. The bot only ever fast-forwards."""
+
+from taskpact.forges.protocol import Repository
+from taskpact.workspace import Conflict, Mirror, PushRefused, Remote
+from taskpact_policies.life.events import BranchAdvanced, BranchLost, Event, ForgeRefused
+from taskpact_policies.life.model import Change, Pact
+
+
+async def sync_branches(pact: Pact, repo: Repository, mirror: Mirror) -> list[Event]:
+    ours = [
+        change
+        for change in pact.changes.values()
+        if change.kind != "adopted" and not change.merged and _is_live(pact, change)
+    ]
+    return [event for change in ours if (event := await _sync(change, repo, mirror))]
+
+
+def _is_live(pact: Pact, change: Change) -> bool:
+    """Unapproved, a branch is left alone, except to save what a stopped session had done."""
+    return pact.contract(change) is not None or change.head != change.pushed
+
+
+async def _sync(change: Change, repo: Repository, mirror: Mirror) -> Event | None:
+    tip = await repo.tip(change.branch)
+    if tip == change.head == change.pushed:
+        return None
+    if change.pushed and not tip:
+        return BranchLost(change.key, None)
+    remote = await repo.remote()
+    for commit in filter(None, (tip, change.head, change.pushed)):
+        await mirror.fetch_commit(remote, commit)
+    if tip and change.pushed and not await mirror.is_ancestor(change.pushed, tip):
+        return BranchLost(change.key, tip)
+    try:
+        return await _advance(change, tip, mirror, remote)
+    except Conflict:
+        return BranchLost(change.key, tip)
+    except PushRefused as refusal:
+        return ForgeRefused(change.key, str(refusal))
+
+
+async def _advance(change: Change, tip: str | None, mirror: Mirror, remote: Remote) -> Event | None:
+    head, theirs = change.head or tip, []
+    if not head:
+        return None
+    if tip and not await mirror.is_ancestor(tip, head):
+        fork = await mirror.merge_base(head, tip)
+        if not fork:
+            return BranchLost(change.key, tip)
+        theirs = await mirror.changes(fork, tip)
+        joined = f"Join the agent's work with what was pushed to {change.branch}"
+        head = tip if fork == head else await mirror.merge(tip, head, joined)
+    if head != tip:
+        await mirror.push(remote, head, f"refs/heads/{change.branch}", expect=tip)
+    return BranchAdvanced(change.key, change.head, head, tuple(file.path for file in theirs))

@@ -1,0 +1,83 @@
+"""Which check reports the forge is owed."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import get_args
+
+from taskpact.forges.protocol import Annotation, CheckReport
+from taskpact.messages.checks import SUPERSEDED, Showing, showing
+from taskpact_policies.life.events import Shown
+from taskpact_policies.life.model import Change, Pact, Receipt
+from taskpact_policies.life.runs import Gate
+
+Owed = tuple[CheckReport, Shown]
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def owed_checks(pact: Pact) -> list[Owed]:
+    return [
+        owed
+        for change in pact.changes.values()
+        for gate in get_args(Gate)
+        for owed in _owed(pact, change, gate)
+    ]
+
+
+def _owed(pact: Pact, change: Change, gate: Gate) -> Iterator[Owed]:
+    slot = f"check:{change.key}:{gate}"
+    last, head = pact.receipts.get(slot), change.pushed
+    due = head is not None and head == change.head and not change.merged
+    if last and last.head and last.running and (last.head != head or change.merged):
+        owed = _report(pact, change, gate, slot, last.head, SUPERSEDED, last)
+        yield owed
+        last = owed[1].receipt
+    if not head or not due or not change.pr:
+        return
+    shown = showing(pact, change, gate)
+    if shown.only_to_replace and not (last and last.head == head):
+        return
+    owed = _report(pact, change, gate, slot, head, shown, last)
+    if not last or last.fingerprint != owed[1].receipt.fingerprint:
+        yield owed
+
+
+def _report(
+    pact: Pact,
+    change: Change,
+    gate: Gate,
+    slot: str,
+    head: str,
+    shown: Showing,
+    last: Receipt | None,
+) -> Owed:
+    # A finished check cannot run again, so what follows it is a new one.
+    serial = last.serial + (not last.running) if last else 0
+    annotations = tuple(
+        Annotation(
+            finding.path or "",
+            finding.line or 1,
+            "failure" if finding.status == "failed" else "notice",
+            finding.sentence,
+        )
+        for finding in shown.findings
+    )
+    report = CheckReport(
+        name=f"taskpact/{gate}",
+        head=head,
+        number=change.pr or pact.ref.number,
+        key=f"{int(pact.born_at)}-{serial}",
+        state=shown.state,
+        title=shown.title,
+        summary=shown.summary,
+        annotations=annotations,
+    )
+    receipt = Receipt(
+        fingerprint=fingerprint(head, shown.state, shown.title, shown.summary),
+        head=head,
+        serial=serial,
+        running=shown.state == "running",
+    )
+    return report, Shown(slot, receipt)

@@ -1,0 +1,130 @@
+"""Carrying out a run: the lease that the runner is handed, and the fence around it."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+import structlog
+
+from taskpact.flow.parts import Parts
+from taskpact.forges.protocol import Refused, Unavailable
+from taskpact.runner.lease import Assignment
+from taskpact.runner.metering import blocked
+from taskpact.runner.perform import lost, perform
+from taskpact.store.pacts import LeaseLost
+from taskpact.workspace import Remote, SandboxUnavailable, free_bytes
+from taskpact_policies.life.events import Ended, RunEvent, Started
+from taskpact_policies.life.model import Pact, Ref
+from taskpact_policies.life.runs import Outcome, Run
+from taskpact_policies.life.status import lane_name
+
+WATCH_SECONDS = 1.0
+
+log = structlog.get_logger()
+
+
+def run_refs(ref: Ref) -> str:
+    return f"refs/taskpact/runs/{ref.number}-"
+
+
+@dataclass
+class RunLease:
+    parts: Parts
+    ref: Ref
+    run_id: str
+    task_id: str = ""
+
+    async def report(self, event: RunEvent) -> None:
+        await self.record(event)
+
+    async def record(self, event: RunEvent) -> Pact:
+        wake = isinstance(event, Started | Ended)
+        pact = await asyncio.to_thread(self.parts.pacts.report, self.ref, event, wake=wake)
+        if wake:
+            self.parts.stirred.set()
+        return pact
+
+    async def run(self) -> Run:
+        pact = await asyncio.to_thread(self.parts.pacts.load, self.ref)
+        for run in pact.runs if pact else ():
+            if run.id == self.run_id:
+                return run
+        raise LeaseLost
+
+    async def must_stop(self) -> bool:
+        return (await self.run()).stopping or bool(_short_of_disk(self.parts))
+
+    async def remote(self) -> Remote:
+        return await (await self.parts.repository(self.ref.repo_key)).remote()
+
+    def tell(self, progress: str) -> None:
+        self.parts.tell(self.task_id, progress)
+
+
+async def execute(parts: Parts, run_id: str) -> None:
+    ref = await asyncio.to_thread(parts.pacts.of_open_run, run_id)
+    if not ref:
+        return
+    lease = RunLease(parts, ref, run_id)
+    with suppress(LeaseLost):
+        pact = await lease.record(Started(run_id, parts.runner))
+        outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
+        await lease.record(Ended(run_id, outcome))
+
+
+async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:
+    """A stale run ends at once, and so does an unwanted gate. A session first saves its work."""
+    try:
+        while not (await asyncio.wait([work], timeout=WATCH_SECONDS))[0]:
+            run = await lease.run()
+            if run.stopping and run.job.kind != "session":
+                return Outcome(name="stopped")
+        return work.result()
+    finally:
+        work.cancel()
+        await asyncio.wait([work])
+
+
+async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
+    parts = lease.parts
+    run = next(run for run in pact.runs if run.id == lease.run_id)
+    change = pact.changes[run.job.change]
+    contract = pact.contract(change)
+    if run.runner != parts.runner:
+        return lost("Its job was handed to two runners.")
+    if not contract or contract.hash != run.job.contract_hash or run.stopping:
+        return Outcome(name="stopped")
+    if shortage := _short_of_disk(parts):
+        return lost(shortage, retry_after=60)
+    lease.task_id = contract.task_id
+    session = run.job.kind == "session"
+    name = lane_name(pact, "implementer", contract) if session else lane_name(pact, "reviewer")
+    assignment = Assignment(
+        run=run,
+        change=change,
+        contract=contract,
+        facts=pact.facts,
+        run_ref=run_refs(pact.ref) + run.id,
+        lane_name=name,
+        lane=parts.settings.lanes.get(name),
+        lease=lease,
+    )
+    try:
+        workspace = await parts.workspace(pact.ref.repo_key)
+        return await perform(assignment, workspace, parts.settings.secrets())
+    except (SandboxUnavailable, Refused) as error:
+        return blocked(str(error))
+    except Unavailable as error:
+        return lost(str(error), error.retry_after)
+    except LeaseLost:
+        raise
+    except Exception as error:
+        log.exception("a run failed", pact=pact.ref.key, run=run.id)
+        return lost(f"The runner failed with `{type(error).__name__}`; its log has the details.")
+
+
+def _short_of_disk(parts: Parts) -> str | None:
+    reserve = parts.settings.disk_reserve_mb
+    if free_bytes(parts.settings.data_dir) < reserve * 2**20:
+        return f"The runner has less than `disk_reserve_mb: {reserve}` of free disk."
+    return None

@@ -1,0 +1,26 @@
+"""Group commit: hints that arrive during one write share the next."""
+
+import asyncio
+
+from taskpact.flow.parts import Parts
+from taskpact_webhooks.hints import Hint
+
+
+class Intake:
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self._hints: list[Hint] = []
+        self._next: asyncio.Task[None] | None = None
+        self._writing = asyncio.Lock()
+
+    async def store(self, hints: list[Hint]) -> None:
+        """Returns once the hints are on disk."""
+        self._hints += hints
+        self._next = self._next or asyncio.create_task(self._write())
+        await asyncio.shield(self._next)
+
+    async def _write(self) -> None:
+        async with self._writing:
+            hints, self._hints, self._next = self._hints, [], None
+            await asyncio.to_thread(self.parts.inbox.add, hints)
+        self.parts.stirred.set()

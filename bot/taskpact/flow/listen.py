@@ -1,0 +1,82 @@
+"""New comments and button presses, in order, as commands."""
+
+import asyncio
+
+from taskpact.flow.parts import Parts
+from taskpact.flow.sight import Sight
+from taskpact.forges.protocol import Comment
+from taskpact.messages.markers import STATUS, status_origin
+from taskpact.store.pacts import PRESS
+from taskpact_policies.commands import Command, Mistake, read_command
+from taskpact_policies.life.events import Amnesia, Commanded, Event, Skipped
+from taskpact_policies.life.model import Pact
+from taskpact_policies.spec.digest import digest
+from taskpact_policies.spec.reader import Reading
+
+EDITED = "An edited comment never counts as a command. Write it as a new comment."
+
+
+async def listen(parts: Parts, pact: Pact, sight: Sight, reading: Reading | None) -> list[Event]:
+    repo = pact.ref.repo_key
+    since = (await asyncio.to_thread(parts.inbox.watched, repo)).watched_since
+    amnesia, forgotten_until = _amnesia(pact, sight)
+    events: list[Event] = [amnesia] if amnesia else []
+    skipped = []
+    for number, comment in _unseen(pact, sight):
+        key = _key(comment)
+        old = comment.created_at < since or comment.created_at <= forgotten_until
+        command = None if old or comment.author.is_bot else read_command(comment.body)
+        if not command or sight.ours(number, f"reply-{key}"):
+            skipped.append(key)
+            continue
+        if comment.updated_at != comment.created_at:
+            command = Mistake(reason=EDITED)
+        login = comment.author.login
+        can_write = await sight.can_write(login)
+        vouched = can_write and _is_bare(command) and await _vouched(pact, sight, reading)
+        events.append(Commanded(key, number, login, can_write, command, vouched))
+    for number, key, login in await asyncio.to_thread(parts.inbox.presses, repo, sight.threads):
+        can_write = await sight.can_write(login)
+        events.append(Commanded(PRESS + key, number, login, can_write, Command(name="verify")))
+    return [*events, Skipped(tuple(skipped))]
+
+
+def _key(comment: Comment) -> str:
+    return f"{comment.kind}-{comment.id}"
+
+
+def _unseen(pact: Pact, sight: Sight) -> list[tuple[int, Comment]]:
+    seen = set(pact.seen)
+    fresh = [
+        (number, comment)
+        for number, comments in sight.comments.items()
+        for comment in comments
+        if not comment.author.is_us and _key(comment) not in seen
+    ]
+    return sorted(fresh, key=lambda found: (found[1].created_at, found[1].id))
+
+
+def _amnesia(pact: Pact, sight: Sight) -> tuple[Amnesia | None, float]:
+    """Each obeyed command edits the status comment, so those that we forgot are older than it."""
+    comment = sight.ours(pact.ref.number, STATUS)
+    origin = status_origin(comment.body) if comment else None
+    if not comment or not origin:
+        return None, 0
+    key, commands = origin
+    if commands > pact.commands or (key != pact.ref.key and not pact.version):
+        return Amnesia(commands), comment.updated_at
+    return None, 0
+
+
+def _is_bare(command: Command | Mistake) -> bool:
+    return isinstance(command, Command) and any(not target.digest for target in command.targets)
+
+
+async def _vouched(pact: Pact, sight: Sight, reading: Reading | None) -> bool:
+    author = sight.threads[pact.ref.number].author
+    if not reading or not reading.spec or author.is_bot or not await sight.can_write(author.login):
+        return False
+    known = {known for task in pact.tasks.values() for known in task.digests}
+    if all(digest(reading.spec.shared, task) in known for task in reading.spec.tasks):
+        return True  # an earlier pass saw this body, and no such comment yet
+    return await sight.repo.never_edited(pact.ref.number)

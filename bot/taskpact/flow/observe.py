@@ -1,0 +1,62 @@
+"""Reading an issue as it is now, and saying what is new as events."""
+
+import asyncio
+
+from taskpact.flow.listen import listen
+from taskpact.flow.parts import Parts
+from taskpact.flow.sight import Sight
+from taskpact.flow.surroundings import surroundings
+from taskpact.forges.protocol import Pull, Thread
+from taskpact_policies.life.events import (
+    BodySeen,
+    BranchLost,
+    Commanded,
+    Event,
+    PullSeen,
+    PullState,
+    ThreadGone,
+)
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.spec.reader import read_body
+
+
+class Unsettled(Exception):
+    """The thread changed while it was being read."""
+
+
+async def observe(parts: Parts, pact: Pact, sight: Sight) -> list[Event]:
+    """No events, if the thread is none of our business."""
+    thread = await sight.read(pact.ref.number)
+    if not thread:
+        return [ThreadGone()] if pact.version else []
+    if thread.pull:
+        return []
+    reading = await asyncio.to_thread(read_body, thread.body)
+    pulls = [event for change in pact.changes.values() if (event := await _pull(sight, change))]
+    said = await listen(parts, pact, sight, reading)
+    commanded = any(isinstance(event, Commanded) for event in said)
+    if not (pact.version or commanded or (reading and thread.open)):
+        return []
+    if commanded:
+        # A command is about the body as it was when the comment was written, or later.
+        again = await sight.repo.thread(thread.number)
+        if not again or (again.body, again.pull) != (thread.body, thread.pull):
+            raise Unsettled
+    facts = await surroundings(parts, pact.ref.repo_key, sight.repo)
+    return [*pulls, BodySeen(thread.title, thread.author.login, thread.open, reading, facts), *said]
+
+
+async def _pull(sight: Sight, change: Change) -> Event | None:
+    thread = await sight.read(change.pr) if change.pr else None
+    if not thread or not thread.pull:
+        return None
+    state = pull_state(thread, thread.pull)
+    just_closed = not (state.open or state.merged or change.pr_closed)
+    # Deleting a branch closes its PR, which is not the same as turning the work down.
+    if just_closed and not await sight.repo.tip(change.branch):
+        return BranchLost(change.key, None)
+    return PullSeen(change.key, state)
+
+
+def pull_state(thread: Thread, pull: Pull) -> PullState:
+    return PullState(pull.number, pull.branch, pull.head, pull.base, thread.open, pull.merged)

@@ -1,0 +1,51 @@
+"""Everything that the loop works with, wired together by whoever starts it."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from taskpact.forges.protocol import Forge, Refused, RepoAddress, Repository
+from taskpact.settings import Settings
+from taskpact.store.inbox import Inbox
+from taskpact.store.pacts import Pacts
+from taskpact.workspace import Mirror, Sandbox, Workspace, open_sandbox
+from taskpact_policies.life.model import Facts
+
+
+@dataclass
+class Parts:
+    settings: Settings
+    runner: str
+    inbox: Inbox
+    pacts: Pacts
+    forges: dict[str, Forge]
+    clock: Callable[[], float]
+    tell: Callable[[str, str], None] = lambda task_id, progress: None
+    stirred: asyncio.Event = field(default_factory=asyncio.Event)  # a pass has become due
+    known_facts: dict[str, tuple[str | None, Facts]] = field(default_factory=dict)
+    _sandbox: Sandbox | None = None
+
+    async def repository(self, repo: str) -> Repository:
+        forge, _, repo_id = repo.partition(":")
+        if forge not in self.forges:
+            raise Refused(f"This process has no settings for `{forge}`.")
+        watched = await asyncio.to_thread(self.inbox.watched, repo)
+        return self.forges[forge].repository(
+            RepoAddress(repo_id, watched.name, watched.installation)
+        )
+
+    def mirror(self, repo: str) -> Mirror:
+        return Mirror(self.folder(repo) / "mirror.git")
+
+    async def sandbox(self) -> Sandbox:
+        """Tried anew until it works, so that mending the host needs no restart."""
+        if not self._sandbox:
+            self._sandbox = await open_sandbox(self.settings.sandbox, self.settings.private_paths())
+        return self._sandbox
+
+    async def workspace(self, repo: str) -> Workspace:
+        return Workspace(self.folder(repo), await self.sandbox())
+
+    def folder(self, repo: str) -> Path:
+        return self.settings.data_dir / "repos" / repo.replace(":", "-")

@@ -1,0 +1,151 @@
+"""Making the forge show the stored state. Only what differs is written, the urgent first."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from taskpact.flow.checks import fingerprint, owed_checks
+from taskpact.flow.parts import Parts
+from taskpact.flow.sight import Sight
+from taskpact.forges.protocol import Label, Refused
+from taskpact.messages.labels import LABELS, label_of
+from taskpact.messages.markers import STATUS, status_origin
+from taskpact.messages.notices import notice_comment
+from taskpact.messages.pull import pull_body, pull_title
+from taskpact.messages.status import status_comment
+from taskpact_policies.life.events import Event, ForgeRefused, Posted, PullOpened, Shown
+from taskpact_policies.life.model import Change, Pact, Receipt
+from taskpact_policies.life.notices import CheckpointTaken, Notice
+from taskpact_policies.life.record import record
+from taskpact_policies.life.status import change_status
+
+
+class Publisher:
+    def __init__(self, parts: Parts, pact: Pact, sight: Sight) -> None:
+        self.parts, self.pact, self.sight, self.repo = parts, pact, sight, sight.repo
+        self.learned = False  # of a PR or a refusal, on which the next pass must act
+        self.put_off = False
+
+    async def publish(self) -> None:
+        """One thing that the forge refuses does not keep the others from being shown."""
+        steps: list[Callable[[], Awaitable[None]]] = [
+            self._void_checks,
+            self._replies,
+            self._open_pulls,
+            self._checkpoints,
+            self._checks,
+            self._pulls,
+            self._status,
+            self._label,
+        ]
+        refusals = []
+        for step in steps:
+            try:
+                await step()
+            except Refused as refusal:
+                refusals.append(refusal)
+        if refusals:
+            raise refusals[0]
+
+    async def _note(self, event: Event) -> None:
+        """Goes on with the state that this pass checked against the forge, and no newer."""
+        await asyncio.to_thread(self.parts.pacts.note, self.pact.ref, event)
+        self.pact = record(self.pact, [event], self.parts.clock())
+
+    def _can_wait(self) -> bool:
+        """Whether mere progress should be left for a later pass."""
+        waits = label_of(self.pact) == "task_running" and not self.repo.can_spare_writes()
+        self.put_off = self.put_off or waits
+        return waits
+
+    async def _void_checks(self) -> None:
+        await self._checks(only="action_required")
+
+    async def _checks(self, only: str | None = None) -> None:
+        for report, shown in owed_checks(self.pact):
+            if only in (None, report.state):
+                await self.repo.report(report)
+                await self._note(shown)
+
+    async def _replies(self) -> None:
+        for key, notice in self.pact.outbox.items():
+            if not isinstance(notice, CheckpointTaken):
+                await self._post(notice.number, key, notice)
+
+    async def _checkpoints(self) -> None:
+        for key, notice in self.pact.outbox.items():
+            if isinstance(notice, CheckpointTaken):
+                change = self.pact.changes[notice.change]
+                if change.head == change.pushed and (change.pr or not self._wants_pull(change)):
+                    await self._post(change.pr or self.pact.ref.number, key, notice)
+
+    async def _post(self, number: int, key: str, notice: Notice) -> None:
+        there = number in self.sight.threads or await self.sight.read(number)
+        if there and not self.sight.ours(number, key):
+            await self.repo.add_comment(number, notice_comment(key, notice))
+        await self._note(Posted(key))
+
+    def _wants_pull(self, change: Change) -> bool:
+        return bool(change.pushed and not change.pr and self.pact.contract(change))
+
+    async def _open_pulls(self) -> None:
+        for change in filter(self._wants_pull, self.pact.changes.values()):
+            number = await self.repo.find_pull(change.branch)
+            title, body = pull_title(self.pact, change), pull_body(self.pact, change)
+            if number:
+                await self._note(PullOpened(change.key, number))
+                self.learned = True
+                continue
+            try:
+                number = await self.repo.open_pull(change.branch, change.base, title, body)
+            except Refused as refusal:
+                if not change.work.hold:
+                    await self._note(ForgeRefused(change.key, f"Its PR was refused. {refusal}"))
+                    self.learned = True
+                continue
+            await self._note(PullOpened(change.key, number))
+            await self._note(Shown(f"pull:{number}", Receipt(fingerprint=fingerprint(title, body))))
+
+    async def _pulls(self) -> None:
+        for change in self.pact.changes.values():
+            thread = self.sight.threads.get(change.pr or 0)
+            if change.kind == "adopted" or not thread or not thread.pull or not thread.open:
+                continue
+            title, body = pull_title(self.pact, change), pull_body(self.pact, change)
+            slot, receipt = f"pull:{thread.number}", Receipt(fingerprint=fingerprint(title, body))
+            if self.pact.receipts.get(slot) != receipt and not self._can_wait():
+                await self.repo.edit_pull(thread.number, title, body)
+                await self._note(Shown(slot, receipt))
+            await self._draft(change, thread.number, thread.pull.draft)
+
+    async def _draft(self, change: Change, number: int, is_draft: bool) -> None:
+        """Acts once per change of state, so that it never fights a person over the switch."""
+        state = change_status(self.pact, change).state
+        slot, receipt = f"draft:{number}", Receipt(fingerprint=str(state != "verified"))
+        if (
+            state != "verifying"
+            and self.pact.receipts.get(slot, Receipt(fingerprint="True")) != receipt
+        ):
+            if is_draft != (state != "verified"):
+                await self.repo.set_draft(number, not is_draft)
+            await self._note(Shown(slot, receipt))
+
+    async def _status(self) -> None:
+        number = self.pact.ref.number
+        if not self.pact.had_spec or number not in self.sight.threads:
+            return
+        body, there = status_comment(self.pact), self.sight.ours(number, STATUS)
+        if not there:
+            await self.repo.add_comment(number, body)
+        elif there.body.strip() != body:
+            obeyed_more = status_origin(there.body) != status_origin(body)
+            if obeyed_more or not self._can_wait():
+                await self.repo.edit_comment(there.id, body)
+
+    async def _label(self) -> None:
+        thread, name = self.sight.threads.get(self.pact.ref.number), label_of(self.pact)
+        if not self.pact.had_spec or not thread:
+            return
+        add = [Label(name, *LABELS[name])] if name and name not in thread.labels else []
+        remove = [other for other in LABELS if other in thread.labels and other != name]
+        if add or remove:
+            await self.repo.relabel(thread.number, add, remove)

@@ -1,0 +1,65 @@
+"""What a gate's check shows. Waiting, skipped and "could not run" never look like a pass."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from taskpact.messages.evidence import evidence
+from taskpact.messages.markdown import document, fence, sentence
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.runs import Gate
+from taskpact_policies.life.status import VERIFY, change_status, gates
+
+CheckState = Literal["running", "success", "failure", "action_required"]
+STATES: dict[str, CheckState] = {"passed": "success", "failed": "failure"}
+VOID = {
+    "pending_human": "Waiting for a maintainer's approval.",
+    "planning_mismatch": "Void: the spec changed after work began.",
+    "cancelled": "Void: the task is cancelled.",
+    "invalid": "Not run: the spec is missing or has errors.",
+}
+
+
+@dataclass(frozen=True)
+class Showing:
+    state: CheckState
+    title: str
+    summary: str
+    findings: tuple[Verdict, ...] = ()
+    # Worth showing only in place of something else; no check at all is no pass either.
+    only_to_replace: bool = False
+
+
+SUPERSEDED = Showing("action_required", "Not finished.", "This commit is no longer being verified.")
+
+
+def showing(pact: Pact, change: Change, gate: Gate) -> Showing:
+    now, results = change_status(pact, change), pact.results(change)
+    next_step = f"To go on, a maintainer comments:\n{fence(now.command)}" if now.command else ""
+    waiting = document(sentence(now.reason), next_step) or "The status comment says more."
+    if now.state in VOID:
+        return Showing("action_required", VOID[now.state], waiting, only_to_replace=True)
+    if gate in results:
+        return verdict_showing(results[gate].verdict)
+    if gate not in gates(pact, change):
+        return Showing("action_required", "Not run.", "This gate is off.", only_to_replace=True)
+    if now.state == "verifying":
+        return Showing("running", "Verifying.", "The gates run one after another.")
+    stopper = next((name for name, result in results.items() if not result.verdict.passed), None)
+    title = f"Not run: taskpact/{stopper} did not pass." if stopper else "Not run."
+    return Showing(
+        "action_required",
+        title,
+        "Its turn comes later." if stopper else waiting,
+        only_to_replace=True,
+    )
+
+
+def verdict_showing(verdict: Verdict) -> Showing:
+    again = "" if verdict.passed else f"To run the gates again, comment `{VERIFY}`."
+    return Showing(
+        state=STATES.get(verdict.status, "action_required"),
+        title=verdict.sentence.replace("`", "")[:200],
+        summary=document(f"**{sentence(verdict.sentence)}**", *evidence(verdict), closing=again),
+        findings=tuple(part for part in verdict.walk() if part.path),
+    )

@@ -1,0 +1,93 @@
+"""The only ways in which anyone's text gets into our Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from taskpact_policies.defuse import defuse
+from taskpact_policies.redact import clip
+
+MAX_BYTES = 60_000
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#/]|(?<=^\d)[.)]")
+_SPAN = re.compile(r"`([^`]+)`")
+
+
+def text(words: str, limit: int = 2000) -> str:
+    return _escaped(_one_line(words, limit))
+
+
+def sentence(words: str, limit: int = 2000) -> str:
+    """Like `text`, but `backticks` quote code."""
+    parts = _SPAN.split(_one_line(words, limit))
+    return "".join(code(part) if odd % 2 else _escaped(part) for odd, part in enumerate(parts))
+
+
+def code(words: str, limit: int = 1000) -> str:
+    line = _shortened(" ⏎ ".join(_printable(words).strip().splitlines()), limit) or " "
+    ticks = _ticks(line, 1)
+    pad = " " if "`" in line else ""
+    return f"{ticks}{pad}{line}{pad}{ticks}"
+
+
+def fence(words: str, language: str = "", limit: int = 8000) -> str:
+    body = clip(_printable(words).strip("\n"), limit)
+    ticks = _ticks(body, 3)
+    return f"{ticks}{language}\n{body}\n{ticks}"
+
+
+def quote(words: str) -> str:
+    lines = (sentence(line) for line in words.splitlines() if line.strip())
+    return "\n>\n".join(f"> {line}" for line in lines)
+
+
+def bullets(items: Iterable[str], indent: int = 0, most: int = 50) -> str:
+    lines = list(items)
+    more = [f"and {len(lines) - most} more"] if len(lines) > most else []
+    return "\n".join(f"{' ' * indent}- {line}" for line in [*lines[:most], *more])
+
+
+def table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    names = list(head)
+    lines = [names, ["---"] * len(names), *rows]
+    # A bar ends a cell even inside a code span.
+    cells = ([re.sub(r"(?<!\\)\|", r"\|", cell) for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def folded(summary: str, body: str) -> str:
+    """`summary` must be our own words."""
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>" if body else ""
+
+
+def document(*blocks: str, closing: str = "", limit: int = MAX_BYTES) -> str:
+    """Leaves out whole blocks to fit, so that no fence stays open. `closing` always stays."""
+    kept, room, cut = [], limit - len(closing.encode()) - 200, 0
+    for block in filter(None, blocks):
+        size = len(block.encode()) + 2
+        if size <= room:
+            kept.append(block)
+            room -= size
+        else:
+            cut += 1
+    note = f"_Cut to fit: {cut} more not shown._" if cut else ""
+    return "\n\n".join(filter(None, [*kept, note, closing]))
+
+
+def _escaped(line: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", defuse(line))
+
+
+def _one_line(words: str, limit: int) -> str:
+    return _shortened(" ".join(_printable(words).split()), limit)
+
+
+def _shortened(line: str, limit: int) -> str:
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def _printable(words: str) -> str:
+    words = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", words).replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", "\ufffd", words)
+
+
+def _ticks(words: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", words))])

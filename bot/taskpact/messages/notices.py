@@ -1,0 +1,105 @@
+"""The comments that are posted once: replies, calls for a person, and checkpoints."""
+
+from typing import assert_never
+
+from taskpact.messages.evidence import evidence
+from taskpact.messages.markdown import (
+    bullets,
+    code,
+    document,
+    fence,
+    folded,
+    quote,
+    sentence,
+    table,
+)
+from taskpact.messages.markers import marked
+from taskpact_policies.commands import COMMANDS
+from taskpact_policies.life.notices import CheckpointTaken, Help, Notice, Reply, Summons
+from taskpact_policies.life.runs import Checkpoint
+from taskpact_policies.phrases import count
+
+WHO = {"writer": "maintainers", "writer_or_author": "maintainers, the author", "anyone": "anyone"}
+MAX_JSON_BYTES = 45_000
+
+
+def notice_comment(key: str, notice: Notice) -> str:
+    match notice:
+        case Reply():
+            body = document(sentence(notice.sentence), closing=_command(notice.command))
+        case Help():
+            body = _help()
+        case Summons():
+            body = _summons(notice)
+        case CheckpointTaken():
+            body = _checkpoint(notice.count, notice.checkpoint)
+        case _:
+            assert_never(notice)
+    return marked(key, body)
+
+
+def _command(command: str | None) -> str:
+    return fence(command, limit=20_000) if command else ""
+
+
+def _help() -> str:
+    rows = ((code(entry.usage), entry.help, WHO[entry.who]) for entry in COMMANDS.values())
+    return document(
+        "**A command is the first line of a new comment.** Maintainers have write permission.",
+        table(("Command", "Does", "Who"), rows),
+    )
+
+
+def _summons(summons: Summons) -> str:
+    return document(
+        f"**{sentence(summons.headline)}** {sentence(summons.reason)}",
+        *map(quote, summons.questions),
+        *(evidence(summons.evidence) if summons.evidence else ()),
+        closing=_command(summons.command),
+    )
+
+
+def _checkpoint(number: int, checkpoint: Checkpoint) -> str:
+    diff, handoff = checkpoint.diff, checkpoint.handoff
+    lines = f"+{sum(c.added for c in diff)} -{sum(c.removed for c in diff)}"
+    return document(
+        f"**Checkpoint {number} of {sentence(checkpoint.task_id)} at "
+        f"{code(checkpoint.head_sha[:7])}.** {_why(checkpoint)}",
+        bullets(
+            [
+                f"**Changed:** {count(len(diff), 'file')} ({lines})"
+                if diff
+                else "**Changed:** nothing yet",
+                *(f"**Ran:** {code(t.command, 200)}, exit {t.exit_code}" for t in handoff.tests),
+                *(f"**Blocker:** {sentence(blocker, 300)}" for blocker in handoff.blockers[:10]),
+                f"**Next:** {sentence(handoff.next_action)}",
+            ]
+        ),
+        folded("Checkpoint", fence(_json(checkpoint), "json", MAX_JSON_BYTES)),
+    )
+
+
+def _why(checkpoint: Checkpoint) -> str:
+    context = checkpoint.context
+    return {
+        "context_threshold": f"The context reached {context.prompt_tokens:,} of "
+        f"{context.threshold_tokens:,} tokens, so a fresh session takes over.",
+        "context_overflow": "The model's context overflowed, so a fresh session takes over.",
+        "question": "The agent has a question.",
+        "stopped": "The session was stopped.",
+        "max_turns": "The budget's turns are used up.",
+        "max_minutes": "The budget's minutes are used up.",
+        "provider": "The model's provider failed.",
+        "guard_failed": "The agent's work did not pass its checks.",
+    }.get(checkpoint.reason, "The session could not go on.")
+
+
+def _json(checkpoint: Checkpoint) -> str:
+    """Lists are shortened until it fits, so that what is shown always parses."""
+    while len((whole := checkpoint.model_dump_json(indent=2)).encode()) > MAX_JSON_BYTES:
+        halved = {k: v[: len(v) // 2] for k, v in checkpoint.handoff if k != "next_action"}
+        checkpoint = checkpoint.but(
+            diff=checkpoint.diff[: len(checkpoint.diff) // 2],
+            handoff=checkpoint.handoff.but(**halved),
+        )
+    return whole

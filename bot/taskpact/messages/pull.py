@@ -1,0 +1,95 @@
+"""The PR's title and body, always current for someone who arrives cold."""
+
+from taskpact.messages.evidence import WORDS
+from taskpact.messages.markdown import bullets, code, document, folded, quote, sentence, table, text
+from taskpact.messages.terms import paths, said_back
+from taskpact_policies.defuse import defuse, without_closing
+from taskpact_policies.echo import Echo
+from taskpact_policies.life.contract import Contract
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.status import change_status
+from taskpact_policies.phrases import count, plain
+from taskpact_policies.scope import is_test_path
+from taskpact_policies.spec.digest import short
+
+STANDING = {
+    "verified": "Verified.",
+    "done": "Merged.",
+    "cancelled": "Cancelled.",
+    "blocked": "Blocked.",
+    "planning_mismatch": "Paused.",
+    "pending_human": "Waiting for approval.",
+}
+
+
+def pull_title(pact: Pact, change: Change) -> str:
+    contract = pact.contract(change)
+    if not contract:
+        return defuse(plain(pact.title, 200))
+    whole = len(contract.terms) > 1
+    return defuse(plain(contract.title if whole else f"{contract.task_id}: {contract.title}", 200))
+
+
+def pull_body(pact: Pact, change: Change) -> str:
+    now, contract, work = change_status(pact, change), pact.contract(change), change.work
+    settled = now.state in STANDING
+    standing = (
+        f"**{STANDING[now.state]}** {sentence(now.reason)}" if settled else "**Not verified yet.**"
+    )
+    blocks = [f"{standing} The spec and its status are in #{pact.ref.number}."]
+    if contract:
+        blocks += [
+            *(said_back(task, pact.facts.policy) for task in contract.tasks),
+            _approvals(pact, change, contract),
+            _results(pact, change) if settled else "",
+            _edited_tests(change),
+            f"The agent's closing words:\n\n{quote(work.done.summary)}" if work.done else "",
+            folded("How the agent restated the task", _echo(work.echo)) if work.echo else "",
+            _cost(change),
+        ]
+    closes = (
+        f"Closes #{pact.ref.number}" if len(pact.changes) == 1 or change.kind == "feature" else ""
+    )
+    return "\n\n".join(filter(None, [without_closing(document(*blocks, limit=55_000)), closes]))
+
+
+def _approvals(pact: Pact, change: Change, contract: Contract) -> str:
+    approvals = (task.approval for task in pact.tasks_of(change) if task.approval)
+    said = " ".join(f"{code(one.by)} approved {code(one.terms.name)}." for one in approvals)
+    return f"{said} The contract is {code(short(contract.hash))}."
+
+
+def _results(pact: Pact, change: Change) -> str:
+    rows = [
+        (code(f"taskpact/{gate}"), WORDS[result.verdict.status], sentence(result.verdict.sentence))
+        for gate, result in pact.results(change).items()
+    ]
+    if not rows:
+        return ""
+    reviewed = "review" in pact.results(change)
+    who = "Only the reviewing model has read" if reviewed else "Nothing has checked"
+    unchecked = f"{who} the items marked as not machine-checked."
+    return f"{table(('Gate', 'Result', 'Evidence'), rows)}\n\n{unchecked}"
+
+
+def _edited_tests(change: Change) -> str:
+    tests = [file for file in change.diff if is_test_path(file.path)]
+    kinds = [
+        f"{kind} {paths(names)}"
+        for kind in ("modified", "deleted", "added")
+        if (names := [file.path for file in tests if file.kind == kind])
+    ]
+    return f"Tests that this change edits: {'; '.join(kinds) or 'none'}."
+
+
+def _echo(echo: Echo) -> str:
+    said = {part: "; ".join(text(entry, 300) for entry in entries[:30]) for part, entries in echo}
+    return bullets(f"**{p.replace('_', ' ').capitalize()}:** {s}" for p, s in said.items() if s)
+
+
+def _cost(change: Change) -> str:
+    tally, usage = change.tally, change.tally.usage
+    return (
+        f"Cost: {count(tally.sessions, 'session')}, {count(usage.requests, 'model request')}, "
+        f"{usage.prompt_tokens:,} prompt and {usage.output_tokens:,} output tokens."
+    )

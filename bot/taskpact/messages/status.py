@@ -1,0 +1,104 @@
+"""The status comment: one per issue, edited in place."""
+
+from collections.abc import Sequence
+
+from taskpact.messages.markdown import bullets, code, document, fence, folded, quote, sentence, text
+from taskpact.messages.markers import marked_status
+from taskpact.messages.terms import said_back
+from taskpact_policies.life.approval import approval_line
+from taskpact_policies.life.model import Pact, Task
+from taskpact_policies.life.status import State, Status, status
+from taskpact_policies.phrases import count
+from taskpact_policies.policy import POLICY_PATH
+from taskpact_policies.scope import Fence
+from taskpact_policies.spec.digest import differences
+from taskpact_policies.spec.problem import Problem
+
+HEADLINES: dict[State, str] = {
+    "invalid": "is not valid",
+    "pending_human": "is valid and waits for a maintainer",
+    "queued": "is approved and waits its turn",
+    "running": "is being worked on",
+    "verifying": "is being verified",
+    "verified": "is verified",
+    "blocked": "is blocked and needs a maintainer",
+    "planning_mismatch": "is paused and needs a maintainer",
+    "done": "is done",
+    "cancelled": "is cancelled",
+}
+MAX_PROBLEMS = 30
+
+
+def status_comment(pact: Pact) -> str:
+    tasks = pact.listed()
+    blocks = [block for task in tasks for block in _task(pact, task)]
+    if pact.errors:
+        headline = f"**The spec has {count(len(pact.errors), 'error')}.** Edit it to go on."
+        blocks += [headline, *_problems(pact.errors)]
+    elif not tasks:
+        blocks.append("**There is no spec here any more.** Nothing will run.")
+    if problems := pact.facts.policy_problems:
+        blocks += [f"**Nothing runs until {code(POLICY_PATH)} is mended.**", *_problems(problems)]
+    return marked_status(pact, document(*blocks, _warnings(pact), closing=_next(pact)))
+
+
+def _task(pact: Pact, task: Task) -> list[str]:
+    now = status(pact, task)
+    terms = task.live or (task.approval.terms if task.approval else None)
+    return [
+        f"**{text(task.id)} {HEADLINES[now.state]}.** {_lead(pact, task, now)}".rstrip(),
+        *map(quote, now.questions),
+        _what_changed(task),
+        said_back(terms.task, pact.facts.policy) if terms else "",
+    ]
+
+
+def _lead(pact: Pact, task: Task, now: Status) -> str:
+    if now.state == "pending_human" and task.live:
+        spec = task.live.task
+        return (
+            f"It may change {count(len(spec.scope.allowed_paths), 'path')} and must pass "
+            f"{count(len(spec.acceptance), 'check')} within "
+            f"{count(spec.budget.max_minutes, 'minute')}."
+        )
+    change = pact.change_of(task)
+    parts = [sentence(now.reason)]
+    if change.pr and change.pr != pact.ref.number:
+        parts.append(f"Its PR is #{change.pr}.")
+    if task.approval:
+        parts.append(f"{code(task.approval.by)} approved {code(task.approval.terms.name)}.")
+    return " ".join(filter(None, parts))
+
+
+def _what_changed(task: Task) -> str:
+    old, new = task.previous, task.live
+    if not old or not new or old.digest == new.digest:
+        return ""
+    diff = differences((old.shared, old.task), (new.shared, new.task))
+    return f"What changed since {code(old.name)}:\n\n{fence(diff, 'diff')}" if diff else ""
+
+
+def _problems(problems: Sequence[Problem]) -> list[str]:
+    blocks = [
+        f"Line {problem.line}, {code(problem.field)}: {sentence(problem.message)}"
+        + (f"\n{fence(problem.example, 'yaml', 2000)}" if problem.example else "")
+        for problem in problems[:MAX_PROBLEMS]
+    ]
+    rest = (f"Line {p.line}: {sentence(p.message, 300)}" for p in problems[MAX_PROBLEMS:])
+    return [*blocks, folded("More errors", bullets(rest, most=100))]
+
+
+def _warnings(pact: Pact) -> str:
+    live = [task.live.task for task in pact.tasks.values() if task.live]
+    found = [
+        *(warning.message for warning in pact.warnings),
+        *Fence.of(live, pact.facts.policy).warnings(),
+    ]
+    return bullets(f"**Note:** {sentence(warning)}" for warning in dict.fromkeys(found))
+
+
+def _next(pact: Pact) -> str:
+    commands = [now.command for task in pact.listed() if (now := status(pact, task)).command]
+    lines = [approval_line(pact) if c.startswith("/pact approve") else c for c in commands]
+    fences = [fence(line, limit=20_000) for line in dict.fromkeys(lines) if line]
+    return "\n".join(["To go on, a maintainer comments:", *fences]) if fences else ""

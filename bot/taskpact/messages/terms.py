@@ -1,0 +1,43 @@
+"""A task said back in other words, so that people catch their own misreadings."""
+
+from collections.abc import Iterable
+
+from taskpact.messages.markdown import bullets, code, sentence
+from taskpact_policies.expectation import describe
+from taskpact_policies.phrases import count
+from taskpact_policies.policy import Policy
+from taskpact_policies.spec.schema import Budget, Check, TaskSpec
+
+
+def said_back(task: TaskSpec, policy: Policy) -> str:
+    also = f", and by policy {paths(policy.always_allowed)}" if policy.always_allowed else ""
+    waits = [f"**After:** {paths(task.depends_on)}"] if task.depends_on else []
+    return bullets(
+        [
+            f"**Goal:** {sentence(task.goal)}",
+            f"**Will change:** {paths(task.scope.allowed_paths)}{also}",
+            f"**Will not change:** {paths(task.scope.forbidden_paths)}",
+            f"**Done when:**\n{bullets(map(done_when, task.acceptance), 2)}",
+            f"**Must not:**\n{bullets(map(_move, task.forbidden_moves), 2)}",
+            *waits,
+            f"**Budget:** {_budget(task.budget)}",
+        ]
+    )
+
+
+def paths(patterns: Iterable[str], most: int = 40) -> str:
+    names = [code(pattern, 200) for pattern in patterns]
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def done_when(check: Check) -> str:
+    return f"{code(check.cmd)} {sentence(describe(check.expect))}"
+
+
+def _move(move: str) -> str:
+    return f"{sentence(move, 500)} (not machine-checked)"
+
+
+def _budget(budget: Budget) -> str:
+    money = f", ${budget.max_usd:.2f}" if budget.max_usd else ""
+    return f"{count(budget.max_turns, 'turn')}, {count(budget.max_minutes, 'minute')}{money}"
