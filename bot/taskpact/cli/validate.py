@@ -2,22 +2,17 @@
 
 import json
 from textwrap import indent
-from typing import Annotated
 
 import typer
 
+from taskpact.cli.options import AsJson, SpecArgument
 from taskpact.cli.specfile import load_spec
 from taskpact_policies.phrases import count
 from taskpact_policies.spec.digest import digest, short
 from taskpact_policies.spec.reader import Reading
 
 
-def validate(
-    spec: Annotated[
-        str, typer.Argument(metavar="SPEC", help="A YAML file, a Markdown body, or - for stdin.")
-    ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
-) -> None:
+def validate(spec: SpecArgument, as_json: AsJson = False) -> None:
     """Check a spec, and print each task's digest or everything there is to mend."""
     _, reading = load_spec(spec)
     digests = _digests(reading)

@@ -1,0 +1,3 @@
+from taskpact.cli import main
+
+main()

@@ -1,0 +1,21 @@
+"""The command line. A command imports what it needs when it runs, so that all start quickly."""
+
+import typer
+
+from taskpact.cli.demo import demo
+from taskpact.cli.run import run
+from taskpact.cli.serve import serve
+from taskpact.cli.validate import validate
+
+app = typer.Typer(
+    help="Hold coding agents to contracts that maintainers approve.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, serve, validate, run):
+    app.command()(command)
+
+
+def main() -> None:
+    app(prog_name="taskpact")

@@ -1,0 +1,39 @@
+"""`taskpact demo`."""
+
+import tempfile
+from pathlib import Path
+
+import typer
+
+from taskpact.cli.options import AsJson, trying
+
+
+def demo(as_json: AsJson = False) -> None:
+    """Run a bundled task from approval to green gates, offline."""
+    from taskpact.agents.scripted import ScriptedModel
+    from taskpact.cli import example
+    from taskpact.cli.terminal import Terminal, report
+    from taskpact.settings import Lane, SandboxSettings, Settings
+    from taskpact_policies.spec.reader import read_yaml
+
+    typer.echo(
+        "The model's replies are scripted; the git, the commands and the gates are real.\n"
+        "The demo runs only its own code, so it uses no sandbox.\n",
+        err=True,
+    )
+    spec = read_yaml(example.SPEC).spec
+    assert spec
+    with (
+        trying(),
+        tempfile.TemporaryDirectory(prefix="taskpact-demo-") as folder,
+        ScriptedModel(example.SCRIPT) as model,
+    ):
+        settings = Settings(
+            data_dir=Path(folder, "data"),
+            sandbox=SandboxSettings(backend="none"),
+            lanes={"default": Lane(base_url=model.url, model="scripted", rotate_at_tokens=8000)},
+        )
+        repo = example.make_shop(Path(folder, "shop"))
+        terminal = Terminal([task.task_id for task in spec.tasks])
+        rows = terminal.run(settings, repo, spec, example.SPEC)
+    raise report(rows, as_json)

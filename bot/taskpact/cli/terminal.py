@@ -1,0 +1,171 @@
+"""The terminal as the forge: it shows what the bot says, and speaks for the maintainer."""
+
+import asyncio
+import json
+import logging
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+import typer
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.prompt import Confirm, Prompt
+from rich.text import Text
+
+from taskpact.forges.protocol import CheckReport
+from taskpact.messages.markers import STATUS, key_of
+from taskpact.messages.terms import said_back
+from taskpact.server.local import Desk, desk
+from taskpact.server.logs import configure_logs
+from taskpact.settings import Settings, SettingsError
+from taskpact_policies.life.model import Pact
+from taskpact_policies.life.status import RETRY, status
+from taskpact_policies.spec.digest import digest
+from taskpact_policies.spec.reader import read_body
+from taskpact_policies.spec.schema import Spec
+
+MARKS = {"success": ("passed", "green"), "failure": ("failed", "red")}
+
+
+class Row(TypedDict):
+    task_id: str
+    state: str
+    reason: str
+    branch: str | None
+    sessions: int
+    checkpoints: int
+
+
+class Terminal:
+    def __init__(self, approved: Sequence[str], answer: str | None = None) -> None:
+        self.approved, self.answer = approved, answer
+        self.console = Console(stderr=True, highlight=False)
+        self.attended = sys.stdin.isatty()
+
+    def run(self, settings: Settings, repo: Path, spec: Spec, text: str) -> list[Row]:
+        configure_logs(settings.secrets(), logging.WARNING)
+        named = _named(spec, self.approved)
+        reading = read_body(text)
+        body = text if reading and reading.spec == spec else f"{'`' * 12}yaml\n{text}\n{'`' * 12}"
+        try:
+            return asyncio.run(self._run(settings, repo, spec, body, named))
+        except KeyboardInterrupt:
+            self.console.print("Interrupted. Run the same command again to go on.")
+            raise typer.Exit(130) from None
+
+    async def _run(
+        self, settings: Settings, repo: Path, spec: Spec, body: str, named: set[str]
+    ) -> list[Row]:
+        async with desk(settings, repo, spec, body) as local:
+            local.forge.on_comment, local.forge.on_check = self._comment, self._check
+            local.parts.tell = self._progress
+            await local.parts.sandbox()
+            before = local.parts.pacts.load(local.ref)
+            pact = await local.settle()
+            if before and RETRY in _commands(before) | _commands(pact) and not before.runs:
+                pact = await self._retry(local, pact)
+            pact = await self._approve(local, pact, named)
+            while "/pact answer TEXT" in _commands(pact) and (answer := self._answer(pact)):
+                pact = await local.say(f"/pact answer {answer}")
+            for problem in (*pact.errors, *pact.facts.policy_problems):
+                self.console.print(Text(f"line {problem.line}: {problem.field}: {problem.message}"))
+        return _rows(pact)
+
+    async def _retry(self, local: Desk, pact: Pact) -> Pact:
+        if RETRY not in _commands(pact):
+            return pact
+        self.console.print("It was blocked last time; going on with a fresh budget.")
+        return await local.say(RETRY)
+
+    async def _approve(self, local: Desk, pact: Pact, named: set[str]) -> Pact:
+        names = []
+        for task in pact.listed():
+            if not task.live or not (status(pact, task).command or "").startswith("/pact approve"):
+                continue
+            self.console.print(Text(task.live.name, "bold"))
+            self.console.print(Markdown(said_back(task.live.task, pact.facts.policy)), "")
+            ask = self.attended and not named
+            if task.key in named or (
+                ask and Confirm.ask(f"Approve {task.id}?", console=self.console)
+            ):
+                names.append(task.live.name)
+            else:
+                self.console.print(f"Not approved. To approve it, add --approve {task.id}")
+        return await local.say(f"/pact approve {' '.join(names)}") if names else pact
+
+    def _answer(self, pact: Pact) -> str | None:
+        answer, self.answer = self.answer, None
+        if not answer and self.attended:
+            return Prompt.ask("Your answer (empty to stop)", console=self.console).strip()
+        if not answer:
+            self.console.print("To answer, run this again with --answer TEXT")
+        return answer
+
+    def _comment(self, body: str) -> None:
+        key = key_of(body) or ""
+        if key == STATUS:
+            return
+        shown = body.partition("\n")[2]
+        if key.startswith("checkpoint"):
+            shown = shown.partition("<details>")[0]
+        self._markdown(re.sub(r"```\n/pact .*\n```\Z", "", shown))
+
+    def _check(self, check: CheckReport) -> None:
+        if check.state in MARKS:
+            word, colour = MARKS[check.state]
+            self.console.print(
+                Text.assemble((f"{word} ", colour), (check.name, "bold"), f"  {check.title}")
+            )
+        if check.state == "failure":
+            self._markdown(check.summary.partition("\n\n")[2].rpartition("\n\n")[0])
+
+    def _markdown(self, body: str) -> None:
+        unfolded = re.sub(r"(?m)^(<details><summary>.*</summary>|</details>)$", "", body)
+        self.console.print("", Markdown(unfolded.replace("<br>", ". ")), "")
+
+    def _progress(self, task_id: str, progress: str) -> None:
+        line = Text.assemble((f"{task_id}  ", "dim"), progress)
+        self.console.print(line, no_wrap=True, overflow="ellipsis")
+
+
+def report(rows: Sequence[Row], as_json: bool) -> typer.Exit:
+    if as_json:
+        typer.echo(json.dumps({"tasks": rows}, indent=2))
+    else:
+        for row in rows:
+            where = f" Its branch is {row['branch']}." if row["branch"] else ""
+            typer.echo(f"{row['task_id']}: {row['state']}. {row['reason']}".rstrip() + where)
+    passed = rows and all(row["state"] in ("verified", "done") for row in rows)
+    return typer.Exit(0 if passed else 1)
+
+
+def _named(spec: Spec, approved: Sequence[str]) -> set[str]:
+    digests = {task.task_id.lower(): digest(spec.shared, task) for task in spec.tasks}
+    for name in approved:
+        key, _, prefix = name.lower().partition("@")
+        if key not in digests:
+            raise SettingsError(f"--approve {name}: the spec has no such task.")
+        if not digests[key].startswith(prefix):
+            raise SettingsError(f"--approve {name}: its digest is now {digests[key][:12]}.")
+    return {name.lower().partition("@")[0] for name in approved}
+
+
+def _commands(pact: Pact) -> set[str | None]:
+    return {status(pact, task).command for task in pact.listed()}
+
+
+def _rows(pact: Pact) -> list[Row]:
+    return [
+        Row(
+            task_id=task.id,
+            state=(now := status(pact, task)).state,
+            reason=now.reason,
+            branch=change.branch if (change := pact.change_of(task)).pushed else None,
+            sessions=change.tally.sessions,
+            checkpoints=change.tally.checkpoints,
+        )
+        for task in pact.listed()
+    ]

@@ -1,0 +1,63 @@
+"""The HTTP server around the machine."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import structlog
+from fastapi import FastAPI
+
+from taskpact.flow.intake import Intake
+from taskpact.flow.parts import Parts
+from taskpact.forges.github import GitHubForge
+from taskpact.forges.protocol import Forge, Refused
+from taskpact.server.machine import machine
+from taskpact.settings import Settings, SettingsError
+from taskpact.web.setup import setup_router
+from taskpact.workspace import SandboxUnavailable
+from taskpact_webhooks.router import router
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Service:
+    app: FastAPI
+    parts: Parts
+    setup_token: str
+
+
+def forges_of(settings: Settings) -> dict[str, Forge]:
+    try:
+        return {"github": GitHubForge(settings.github)} if settings.github.app_id else {}
+    except Refused as error:
+        raise SettingsError(str(error)) from None
+
+
+@asynccontextmanager
+async def service(settings: Settings) -> AsyncIterator[Service]:
+    async with machine(settings, forges_of(settings)) as parts:
+        try:
+            await parts.sandbox()
+        except SandboxUnavailable as error:
+            log.error(f"No task can run yet. {error}")
+
+        async def registered() -> None:
+            parts.settings = settings.with_registered_app()
+            parts.forges.update(forges_of(parts.settings))
+
+        def webhook_secret(forge: str) -> str | None:
+            secret = parts.settings.github.webhook_secret
+            return secret.get_secret_value() if secret else None
+
+        setup_token = secrets.token_urlsafe(24)
+        app = FastAPI(openapi_url=None)
+        app.include_router(router(webhook_secret, Intake(parts).store))
+        app.include_router(setup_router(settings, setup_token, registered))
+        app.add_api_route("/healthz", _healthy)
+        yield Service(app, parts, setup_token)
+
+
+async def _healthy() -> dict[str, str]:
+    return {"status": "ok"}

@@ -1,0 +1,42 @@
+"""Serving until a signal says to stop."""
+
+import signal
+import socket
+
+import uvicorn
+import uvloop
+
+from taskpact.server.app import service
+from taskpact.server.logs import configure_logs
+from taskpact.settings import Settings, SettingsError
+
+
+def listen(settings: Settings, host: str, port: int) -> None:
+    configure_logs(settings.secrets())
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise SettingsError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+    with listener:
+        uvloop.run(_serve(settings, listener))
+
+
+async def _serve(settings: Settings, listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
+    async with service(settings) as running:
+        print(f"Taskpact is listening on {url}, with its data in {settings.data_dir}", flush=True)
+        if not running.parts.forges:
+            print(f"Register its GitHub App at {url}/setup?token={running.setup_token}", flush=True)
+        if not settings.lanes:
+            print("No lane is set, so no agent will work on tasks. See docs/setup.md.", flush=True)
+        # No access log: the set-up link carries its token.
+        config = uvicorn.Config(
+            running.app, access_log=False, log_level="warning", timeout_graceful_shutdown=5
+        )
+        # uvicorn raises a signal again once it has stopped, but the machine must stop too.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: None)
+        await uvicorn.Server(config).serve([listener])

@@ -1,0 +1,98 @@
+"""The machine on a local repository, with one spec as its only issue."""
+
+import asyncio
+import hashlib
+import json
+import subprocess
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from taskpact.flow.execute import run_refs
+from taskpact.flow.parts import Parts
+from taskpact.forges.local import LocalForge
+from taskpact.server.machine import machine
+from taskpact.settings import Settings, SettingsError
+from taskpact_policies.life.model import Pact, Ref
+from taskpact_policies.spec.schema import Spec
+from taskpact_webhooks.hints import Hint
+
+MAX_FAILED_PASSES = 4
+
+
+@dataclass(frozen=True)
+class Desk:
+    parts: Parts
+    forge: LocalForge
+    ref: Ref
+
+    async def say(self, command: str) -> Pact:
+        self.forge.say(self.ref.number, command)
+        return await self.settle()
+
+    async def settle(self) -> Pact:
+        """Let the machine work until it needs a person, or is done."""
+        inbox, ref = self.parts.inbox, self.ref
+        await asyncio.to_thread(inbox.add, [Hint(ref.forge, ref.repo, ref.repo, number=ref.number)])
+        self.parts.stirred.set()
+        while True:
+            await asyncio.sleep(0.05)
+            pact = await asyncio.to_thread(self.parts.pacts.load, ref)
+            failures = await asyncio.to_thread(inbox.failures, ref)
+            if failures is None and pact and not pact.runs:
+                # A run that ended between the two reads has left a newer pact.
+                if pact == await asyncio.to_thread(self.parts.pacts.load, ref):
+                    return pact
+            elif (failures or 0) >= MAX_FAILED_PASSES:
+                raise SettingsError("Giving up for now; the lines above say why. Nothing is lost.")
+
+
+@asynccontextmanager
+async def desk(settings: Settings, repo: Path, spec: Spec, body: str) -> AsyncIterator[Desk]:
+    top = Path(
+        git(repo, "rev-parse", "--show-toplevel", failure=f"{repo} is not in a git repository.")
+    )
+    git(top, "rev-parse", "--verify", "HEAD", failure=f"{top} has no commit yet.")
+    folder, number, base = _place(settings.data_dir, top, spec)
+    own = {"data_dir": folder, "database_url": None, "private": settings.private_paths()}
+    forge = LocalForge(top, base, folder)
+    title = spec.shared.feature or spec.tasks[0].heading
+    async with machine(settings.model_copy(update=own), {"local": forge}) as parts:
+        # Before the first await, so that no pass resumes under the spec of the last time.
+        forge.write_issue(number, title, body)
+        ref = Ref(forge="local", repo="repo", number=number)
+        yield Desk(parts, forge, ref)
+        mirror, remote = parts.mirror(ref.repo_key), await forge.remote()
+        await mirror.delete(remote, list(await mirror.remote_refs(remote, f"{run_refs(ref)}*")))
+
+
+def git(repo: Path, *args: str, failure: str) -> str:
+    """Asks the user's own repository a question."""
+    done = subprocess.run(["git", "-C", repo, *args], capture_output=True, text=True)
+    if done.returncode:
+        raise SettingsError(failure)
+    return done.stdout.strip()
+
+
+def _place(data_dir: Path, top: Path, spec: Spec) -> tuple[Path, int, str]:
+    """The same task in the same repository finds its folder, its number and its base again."""
+    name = spec.shared.feature or spec.tasks[0].task_id.lower()
+    folder = data_dir / "local" / _hashed(str(top)) / _hashed(name)
+    record = folder / "place.json"
+    if not record.exists():
+        detached = "HEAD is detached. Check out the branch that the work should start from."
+        base = git(top, "symbolic-ref", "--short", "HEAD", failure=detached)
+        branches = git(top, "branch", "--list", "pact/*", "--format=%(refname:short)", failure="")
+        taken = {branch.removeprefix("pact/").partition("-")[0] for branch in branches.split()}
+        taken |= {str(json.loads(f.read_text())[0]) for f in folder.parent.glob("*/place.json")}
+        number = next(n for n in range(1, len(taken) + 2) if str(n) not in taken)
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        record.write_text(json.dumps([number, base]))
+    number, base = json.loads(record.read_text())
+    return folder, number, base
+
+
+def _hashed(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:12]

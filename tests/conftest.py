@@ -1,0 +1,36 @@
+import os
+
+import pytest
+
+from tests.support.world import World
+
+SHARED_FOLDER_SKIP = "github-payloads"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail the tests that would skip.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    # The sample payloads are no part of the project, so nothing can install them.
+    installable = SHARED_FOLDER_SKIP not in str(report.longrepr)
+    if report.skipped and installable and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path):
+    """No test sees the developer's keys or settings, or can reach a real service by default."""
+    for name in list(os.environ):
+        if name.startswith(("TASKPACT_", "OPENAI_", "ANTHROPIC_", "GITHUB_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "xdg"))
+
+
+@pytest.fixture
+def world(tmp_path):
+    with World(tmp_path) as world:
+        yield world

@@ -1,0 +1,58 @@
+"""The real server, in a thread of the test's process."""
+
+import asyncio
+import socket
+import threading
+import time
+from concurrent.futures import Future
+
+import uvicorn
+from sqlalchemy import func, select
+
+from taskpact.server.app import service
+from taskpact.store.tables import runs, wakes
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return found
+
+
+class Bot:
+    def __init__(self, settings, port=0):
+        self._listener = socket.create_server(("127.0.0.1", port))
+        self.port = self._listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        started = Future()
+        self._thread = threading.Thread(target=asyncio.run, args=[self._serve(settings, started)])
+        self._thread.start()
+        self.service = started.result()
+        self.parts = self.service.parts
+
+    async def _serve(self, settings, started):
+        try:
+            async with service(settings) as running:
+                self._server = uvicorn.Server(uvicorn.Config(running.app, log_config=None))
+                started.set_result(running)
+                await self._server.serve([self._listener])
+        except Exception as error:
+            started.set_exception(error)
+        finally:
+            self._listener.close()
+
+    def stop(self):
+        self._server.should_exit = True
+        self._thread.join()
+
+    def is_idle(self, horizon):
+        """No run is open, and no pass is under way or due within `horizon` seconds."""
+        owed = wakes.c.holder.is_not(None) | (wakes.c.due_at <= time.time() + horizon)
+        query = select(
+            select(func.count()).where(owed).scalar_subquery()
+            + select(func.count()).where(runs.c.closed_at.is_(None)).scalar_subquery()
+        )
+        with self.parts.pacts.database.reading() as connection:
+            return not connection.scalar(query)
