@@ -22,7 +22,7 @@ from taskpact.server.local import Desk, desk
 from taskpact.server.logs import configure_logs
 from taskpact.settings import Settings, SettingsError
 from taskpact_policies.life.model import Pact
-from taskpact_policies.life.status import RETRY, status
+from taskpact_policies.life.status import RETRY, VERIFY, status
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import read_body
 from taskpact_policies.spec.schema import Spec
@@ -65,20 +65,15 @@ class Terminal:
             await local.parts.sandbox()
             before = local.parts.pacts.load(local.ref)
             pact = await local.settle()
-            if before and RETRY in _commands(before) | _commands(pact) and not before.runs:
-                pact = await self._retry(local, pact)
+            if before and _is_stuck(before) and {RETRY, VERIFY} & _commands(pact):
+                self.console.print("It was blocked last time; going on with a fresh budget.")
+                pact = await local.say(RETRY)
             pact = await self._approve(local, pact, named)
             while "/pact answer TEXT" in _commands(pact) and (answer := self._answer(pact)):
                 pact = await local.say(f"/pact answer {answer}")
             for problem in (*pact.errors, *pact.facts.policy_problems):
                 self.console.print(Text(f"line {problem.line}: {problem.field}: {problem.message}"))
         return _rows(pact)
-
-    async def _retry(self, local: Desk, pact: Pact) -> Pact:
-        if RETRY not in _commands(pact):
-            return pact
-        self.console.print("It was blocked last time; going on with a fresh budget.")
-        return await local.say(RETRY)
 
     async def _approve(self, local: Desk, pact: Pact, named: set[str]) -> Pact:
         names = []
@@ -151,6 +146,10 @@ def _named(spec: Spec, approved: Sequence[str]) -> set[str]:
         if not digests[key].startswith(prefix):
             raise SettingsError(f"--approve {name}: its digest is now {digests[key][:12]}.")
     return {name.lower().partition("@")[0] for name in approved}
+
+
+def _is_stuck(pact: Pact) -> bool:
+    return any(status(pact, t).state in ("blocked", "planning_mismatch") for t in pact.listed())
 
 
 def _commands(pact: Pact) -> set[str | None]:
