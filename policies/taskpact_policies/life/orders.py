@@ -91,14 +91,15 @@ def _answer(pact: Pact, event: Commanded, command: Command) -> None:
         _restart(change)
 
 
+def _retry_helps(pact: Pact, change: Change) -> bool:
+    now = change_status(pact, change)
+    if now.state in ("queued", "verifying"):
+        return bool(change.work.faults) and not change.run
+    return now.state == "blocked" or now.command == RETRY
+
+
 def _retry(pact: Pact, event: Commanded, command: Command) -> None:
-    stuck = [
-        change
-        for change in _addressed(pact, event)
-        if (now := change_status(pact, change)).state == "blocked"
-        or now.command == RETRY
-        or (change.work.faults and not change.run)
-    ]
+    stuck = [change for change in _addressed(pact, event) if _retry_helps(pact, change)]
     if not stuck:
         line = approval_line(pact)
         why = "The spec as it stands needs approval." if line else "Nothing here is blocked."

@@ -64,6 +64,8 @@ def _keep_work(pact: Pact, change: Change, run: Run, outcome: Outcome) -> None:
 
 
 def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float) -> None:
+    if run.job.kind != "session" and (run.stopping or run.job.key != pact.gate_key(change)):
+        return  # nobody waits for this gate any more, so its troubles hold nothing up
     work = change.work
     if outcome.fault:
         _wait(change, outcome.fault, now)
@@ -76,12 +78,12 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
         change.round += 1
     if outcome.failure:
         _fail(pact, change, outcome.failure)
-    if outcome.result and not run.stopping:
+    if outcome.result:
         _judge(pact, change, run, outcome.result)
 
 
 def _judge(pact: Pact, change: Change, run: Run, result: Result) -> None:
-    if run.job.kind == "session" or result.key != pact.gate_key(change):
+    if run.job.kind == "session" or result.key != run.job.key:
         return
     change.results[run.job.kind] = result
     if result.verdict.status == "failed" and result.mendable and bot_works_on(pact, change):

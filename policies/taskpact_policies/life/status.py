@@ -123,9 +123,10 @@ def _held(hold: Hold) -> Status:
 
 
 def _session_obstacle(pact: Pact, change: Change, contract: Contract) -> Status | None:
-    if not bot_works_on(pact, change):
-        return Status(state="queued", reason="No agent works on it: this server has no lane.")
     lane = lane_name(pact, "implementer", contract)
+    if not bot_works_on(pact, change):
+        why = f"its lane is `{lane}`" if lane == HUMAN_LANE else "this server has no lane"
+        return Status(state="queued", reason=f"No agent works on it: {why}.")
     if lane not in pact.facts.lanes:
         known = ", ".join(f"`{name}`" for name in pact.facts.lanes)
         reason = f"This server has no lane `{lane}`. It has {known}."
