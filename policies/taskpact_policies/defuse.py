@@ -3,9 +3,9 @@
 import re
 
 JOINER = "\N{WORD JOINER}"
-_MENTION = re.compile(r"(?<![^\W_])@(?=\w)")
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\w)")
 _CLOSING = re.compile(
-    r"(clos|fi|resolv|reope)(?=(?:e[sd]?|x(?:e[sd])?|n(?:s|ed)?)[\s:]{0,9}\S{0,200}?(?:[#!]|GH-|/)\d)",
+    r"(clos|fi|resolv|reope)(?=(?:e[sd]?|x(?:e[sd])?|n(?:s|ed)?)[\s:]*+\S{0,200}?(?:[#!]|GH-|/)\d)",
     re.IGNORECASE,
 )
 

@@ -9,6 +9,7 @@ from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.runs import Gate
 from taskpact_policies.life.status import VERIFY, change_status, gates
+from taskpact_policies.phrases import plain
 
 CheckState = Literal["running", "success", "failure", "action_required"]
 STATES: dict[str, CheckState] = {"passed": "success", "failed": "failure"}
@@ -59,7 +60,7 @@ def verdict_showing(verdict: Verdict) -> Showing:
     again = "" if verdict.passed else f"To run the gates again, comment `{VERIFY}`."
     return Showing(
         state=STATES.get(verdict.status, "action_required"),
-        title=verdict.sentence.replace("`", "")[:200],
+        title=plain(verdict.sentence.replace("`", ""), 200),
         summary=document(f"**{sentence(verdict.sentence)}**", *evidence(verdict), closing=again),
         findings=tuple(part for part in verdict.walk() if part.path),
     )

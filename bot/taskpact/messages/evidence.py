@@ -15,6 +15,7 @@ def evidence(verdict: Verdict) -> list[str]:
     return [
         bullets(sentence(part.sentence) for part in failures),
         table(("Command", "Result", "Time"), map(_row, commands[:MAX_ROWS])) if commands else "",
+        f"_Cut to fit: {len(commands) - MAX_ROWS} more not shown._" if commands[MAX_ROWS:] else "",
         bullets(sentence(part.sentence) for part in rest),
         *map(_log, sorted(logged, key=lambda part: part.passed)),
     ]

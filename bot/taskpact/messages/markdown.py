@@ -3,11 +3,18 @@
 import re
 from collections.abc import Iterable
 
-from taskpact_policies.defuse import defuse
+from taskpact_policies.defuse import JOINER, defuse
 from taskpact_policies.redact import clip
 
 MAX_BYTES = 60_000
-_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#/]|(?<=^\d)[.)]")
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#/]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
+# A forge's bare link runs to the next space or `<`, over any backslash or backtick on the way.
+_LINK = r"(?i)(?::(?=//)|www(?=\.))"
+_LINK_INTO_TAG = re.compile(rf"{_LINK}(?=\S*<)")
+_LINK_INTO_CODE = re.compile(rf"{_LINK}(?=\S*$)")
+# GitHub miscounts long runs of backticks, and would let one close a longer fence.
+_MANY_TICKS = re.compile(r"`{32}(?=`)")
 _SPAN = re.compile(r"`([^`]+)`")
 
 
@@ -17,25 +24,28 @@ def text(words: str, limit: int = 2000) -> str:
 
 def sentence(words: str, limit: int = 2000) -> str:
     """Like `text`, but `backticks` quote code."""
-    parts = _SPAN.split(_one_line(words, limit))
-    return "".join(code(part) if odd % 2 else _escaped(part) for odd, part in enumerate(parts))
+    *parts, last = _SPAN.split(_one_line(words, limit))
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    spans = (_escaped(_broken(_LINK_INTO_CODE, prose)) + code(span) for prose, span in pairs)
+    return "".join(spans) + _escaped(last)
 
 
 def code(words: str, limit: int = 1000) -> str:
     line = _shortened(" ⏎ ".join(_printable(words).strip().splitlines()), limit) or " "
+    line = _broken(_MANY_TICKS, line)
     ticks = _ticks(line, 1)
     pad = " " if "`" in line else ""
     return f"{ticks}{pad}{line}{pad}{ticks}"
 
 
 def fence(words: str, language: str = "", limit: int = 8000) -> str:
-    body = clip(_printable(words).strip("\n"), limit)
+    body = _broken(_MANY_TICKS, clip(_printable(words).strip("\n"), limit))
     ticks = _ticks(body, 3)
     return f"{ticks}{language}\n{body}\n{ticks}"
 
 
-def quote(words: str) -> str:
-    lines = (sentence(line) for line in words.splitlines() if line.strip())
+def quote(words: str, limit: int = 8000) -> str:
+    lines = (sentence(line) for line in clip(words, limit).splitlines() if line.strip())
     return "\n>\n".join(f"> {line}" for line in lines)
 
 
@@ -49,7 +59,7 @@ def table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     names = list(head)
     lines = [names, ["---"] * len(names), *rows]
     # A bar ends a cell even inside a code span.
-    cells = ([re.sub(r"(?<!\\)\|", r"\|", cell) for cell in line] for line in lines)
+    cells = ([cell.replace("|", r"\|") for cell in line] for line in lines)
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
@@ -73,7 +83,13 @@ def document(*blocks: str, closing: str = "", limit: int = MAX_BYTES) -> str:
 
 
 def _escaped(line: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", defuse(line))
+    line = _SPECIAL.sub(r"\\\g<0>", _broken(_LINK_INTO_TAG, defuse(line)))
+    return _LIST_NUMBER.sub(r"\g<0>\\", line)
+
+
+def _broken(pattern: re.Pattern[str], words: str) -> str:
+    """Reads the same, but has an invisible break after each match."""
+    return pattern.sub(rf"\g<0>{JOINER}", words)
 
 
 def _one_line(words: str, limit: int) -> str:
@@ -86,7 +102,9 @@ def _shortened(line: str, limit: int) -> str:
 
 def _printable(words: str) -> str:
     words = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", words).replace("\r\n", "\n").replace("\r", "\n")
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", "\ufffd", words)
+    return re.sub(
+        r"[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", words
+    )
 
 
 def _ticks(words: str, least: int) -> str:

@@ -4,6 +4,7 @@ from typing import assert_never
 
 from taskpact.messages.evidence import evidence
 from taskpact.messages.markdown import (
+    MAX_BYTES,
     bullets,
     code,
     document,
@@ -61,6 +62,9 @@ def _summons(summons: Summons) -> str:
 
 def _checkpoint(number: int, checkpoint: Checkpoint) -> str:
     diff, handoff = checkpoint.diff, checkpoint.handoff
+    data = _json(checkpoint)
+    whole = data == checkpoint.model_dump_json(indent=2)
+    summary = "Checkpoint" if whole else "Checkpoint, cut to fit"
     lines = f"+{sum(c.added for c in diff)} -{sum(c.removed for c in diff)}"
     return document(
         f"**Checkpoint {number} of {sentence(checkpoint.task_id)} at "
@@ -75,7 +79,7 @@ def _checkpoint(number: int, checkpoint: Checkpoint) -> str:
                 f"**Next:** {sentence(handoff.next_action)}",
             ]
         ),
-        folded("Checkpoint", fence(_json(checkpoint), "json", MAX_JSON_BYTES)),
+        folded(summary, fence(data, "json", MAX_BYTES)),
     )
 
 
@@ -95,11 +99,12 @@ def _why(checkpoint: Checkpoint) -> str:
 
 
 def _json(checkpoint: Checkpoint) -> str:
-    """Lists are shortened until it fits, so that what is shown always parses."""
+    """The longest part is halved until it fits, so that what is shown always parses."""
     while len((whole := checkpoint.model_dump_json(indent=2)).encode()) > MAX_JSON_BYTES:
-        halved = {k: v[: len(v) // 2] for k, v in checkpoint.handoff if k != "next_action"}
-        checkpoint = checkpoint.but(
-            diff=checkpoint.diff[: len(checkpoint.diff) // 2],
-            handoff=checkpoint.handoff.but(**halved),
-        )
+        parts = {"diff": checkpoint.diff, **dict(checkpoint.handoff)}
+        name, longest = max(parts.items(), key=lambda part: len(repr(part[1])) if part[1] else 0)
+        if not longest:
+            break
+        parts[name] = longest[: len(longest) // 2]
+        checkpoint = checkpoint.but(diff=parts.pop("diff"), handoff=checkpoint.handoff.but(**parts))
     return whole

@@ -50,7 +50,8 @@ def pull_body(pact: Pact, change: Change) -> str:
     closes = (
         f"Closes #{pact.ref.number}" if len(pact.changes) == 1 or change.kind == "feature" else ""
     )
-    return "\n\n".join(filter(None, [without_closing(document(*blocks, limit=55_000)), closes]))
+    # A squash may make this a commit message, where code spans protect nothing.
+    return document(*map(without_closing, blocks), closing=closes)
 
 
 def _approvals(pact: Pact, change: Change, contract: Contract) -> str:
