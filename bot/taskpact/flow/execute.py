@@ -19,6 +19,7 @@ from taskpact_policies.life.runs import Outcome, Run
 from taskpact_policies.life.status import lane_name
 
 WATCH_SECONDS = 1.0
+DISK_WAIT_SECONDS = 60
 
 log = structlog.get_logger()
 
@@ -67,8 +68,10 @@ async def execute(parts: Parts, run_id: str) -> None:
         return
     lease = RunLease(parts, ref, run_id)
     with suppress(LeaseLost):
-        pact = await lease.record(Started(run_id, parts.runner))
-        outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
+        outcome = _short_of_disk(parts)  # before the start, which would claim the task
+        if not outcome:
+            pact = await lease.record(Started(run_id, parts.runner))
+            outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
         await lease.record(Ended(run_id, outcome))
 
 
@@ -76,8 +79,7 @@ async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:
     """A stale run ends at once, and so does an unwanted gate. A session first saves its work."""
     try:
         while not (await asyncio.wait([work], timeout=WATCH_SECONDS))[0]:
-            run = await lease.run()
-            if run.stopping and run.job.kind != "session":
+            if (await lease.run()).job.kind != "session" and await lease.must_stop():
                 return Outcome(name="stopped")
         return work.result()
     finally:
@@ -94,8 +96,6 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
         return lost("Its job was handed to two runners.")
     if not contract or contract.hash != run.job.contract_hash or run.stopping:
         return Outcome(name="stopped")
-    if shortage := _short_of_disk(parts):
-        return lost(shortage, retry_after=60)
     lease.task_id = contract.task_id
     session = run.job.kind == "session"
     name = lane_name(pact, "implementer", contract) if session else lane_name(pact, "reviewer")
@@ -123,8 +123,9 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
         return lost(f"The runner failed with `{type(error).__name__}`; its log has the details.")
 
 
-def _short_of_disk(parts: Parts) -> str | None:
+def _short_of_disk(parts: Parts) -> Outcome | None:
     reserve = parts.settings.disk_reserve_mb
     if free_bytes(parts.settings.data_dir) < reserve * 2**20:
-        return f"The runner has less than `disk_reserve_mb: {reserve}` of free disk."
+        message = f"The runner has less than `disk_reserve_mb: {reserve}` of free disk."
+        return lost(message, DISK_WAIT_SECONDS)
     return None
