@@ -44,8 +44,8 @@ class Pacts:
             if not inbox.holds(connection, turn):
                 raise LeaseLost
             after = dispatch(record(before, events, now), now, lambda: secrets.token_hex(8))
-            pressed = [e.key.removeprefix(PRESS) for e in events if isinstance(e, Commanded)]
-            if pressed:
+            keys = (event.key for event in events if isinstance(event, Commanded))
+            if pressed := [key.removeprefix(PRESS) for key in keys if key.startswith(PRESS)]:
                 here = presses.c.repo == turn.ref.repo_key
                 connection.execute(delete(presses).where(here, presses.c.key.in_(pressed)))
             self._save(connection, before, after)
