@@ -49,7 +49,7 @@ class Bot:
 
     def is_idle(self, horizon):
         """No run is open, and no pass is under way or due within `horizon` seconds."""
-        owed = wakes.c.holder.is_not(None) | (wakes.c.due_at <= time.time() + horizon)
+        owed = wakes.c.holder.is_not(None) | (wakes.c.due_at <= self.parts.clock() + horizon)
         query = select(
             select(func.count()).where(owed).scalar_subquery()
             + select(func.count()).where(runs.c.closed_at.is_(None)).scalar_subquery()

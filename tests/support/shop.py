@@ -38,6 +38,8 @@ FIX = call("write", path="shop/rounding.txt", content="half-even\n")
 FINISH = call("finish", summary="Totals now round to even.")
 APPROVE = reply(call("verdict", approve=True, findings=[]))
 ONE_SESSION = [reply(ECHO), reply(FIX), reply(FINISH), APPROVE]
+BRANCH = "pact/1-T-42"
+GREEN = dict.fromkeys(["verifier", "integration", "review"], "success")
 FULL = 95_000  # tokens past the lane's threshold
 
 

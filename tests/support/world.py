@@ -4,7 +4,9 @@ import re
 from contextlib import ExitStack
 
 from taskpact.agents.scripted import ScriptedModel
+from taskpact.forges.github import GitHubForge
 from taskpact.settings import Settings
+from taskpact_policies.life.model import Ref
 from tests.support import shop
 from tests.support.bot import Bot, wait_for
 from tests.support.github import FakeGitHub
@@ -78,6 +80,24 @@ class World:
         number = self.open(shop.body(spec))
         self.say(number, shop.approval(spec))
         return number
+
+    def policy(self, text):
+        self.repo.push("main", {".taskpact/policy.yml": text})
+
+    def share_clock(self):
+        """From now on `hub.advance` also moves the bot's tokens, rate limits and waits."""
+        parts = self.bot.parts
+        self.settle()
+        parts.clock = parts.pacts.database.clock = self.hub.clock
+        parts.forges["replaced"] = parts.forges["github"]  # still closed with the bot
+        parts.forges["github"] = GitHubForge(parts.settings.github, clock=self.hub.clock)
+
+    def pact(self, number):
+        return self.bot.parts.pacts.load(Ref(forge="github", repo=str(self.repo.id), number=number))
+
+    def change(self, number):
+        [change] = self.pact(number).changes.values()
+        return change
 
     def status(self, number):
         [comment] = [c for c in self._ours(number) if c.body.startswith("<!-- taskpact:status")]
