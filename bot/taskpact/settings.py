@@ -70,6 +70,13 @@ class GitHubSettings(Section):
     write_interval_seconds: NonNegativeFloat = 1.0
 
 
+class GiteaSettings(Section):
+    url: Url
+    token: SecretStr
+    webhook_secret: SecretStr | None = None
+    repos: tuple[str, ...] = ()
+
+
 class SandboxSettings(Section):
     backend: Literal["auto", "bubblewrap", "none"] = "auto"
     mounts: tuple[Place, ...] = ()
@@ -78,10 +85,12 @@ class SandboxSettings(Section):
 class Settings(Section):
     data_dir: Place = Field(default_factory=lambda: user_data_path("taskpact"))
     database_url: SecretStr | None = None
+    poll_seconds: NonNegativeFloat = 60  # 0 leaves it all to webhooks
     workers: PositiveInt = 4
     disk_reserve_mb: NonNegativeInt = 200
     dead_after_seconds: PositiveFloat = 60
     github: GitHubSettings = GitHubSettings()
+    gitea: GiteaSettings | None = None
     sandbox: SandboxSettings = SandboxSettings()
     lanes: dict[str, Lane] = Field(default_factory=dict)
     private: tuple[Place, ...] = ()  # more paths to hide; the settings file is always one

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from taskpact.workspace.remote import Remote
+from taskpact_policies.evidence import Verdict
 
 
 class ForgeError(Exception):
@@ -79,6 +80,35 @@ class Comment:
     body: str
     created_at: float
     updated_at: float
+    stance: Literal["approved", "changes_requested"] | None = None  # of a review that still stands
+
+
+@dataclass(frozen=True)
+class Remark:
+    """An inline comment of a submitted review."""
+
+    id: int
+    author: User
+    path: str
+    line: int | None
+    body: str
+
+
+@dataclass(frozen=True)
+class OtherCheck:
+    """The latest check run or commit status of one name that is not ours."""
+
+    name: str
+    state: Literal["pending", "passed", "failed"]
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class MergeGroup:
+    """A commit that a merge queue wants tested for one PR."""
+
+    number: int
+    head: str
 
 
 @dataclass(frozen=True)
@@ -153,11 +183,40 @@ class Repository(Protocol):
     async def report(self, check: CheckReport) -> None:
         """Looks before it creates, so that sending one report twice doubles nothing."""
 
+    async def remarks(self, number: int) -> list[Remark]: ...
+
+    async def other_checks(self, commit: str) -> list[OtherCheck]: ...
+
+    async def merge(
+        self, number: int, head: str, method: str, title: str, message: str
+    ) -> Literal["merged", "queued"]:
+        """At exactly `head`, within the branch's rules. `Refused` gives the forge's reason.
+
+        A PR that is already merged or queued at this head is no error.
+        """
+
+    async def merge_groups(self) -> list[MergeGroup]: ...
+
+    async def close_issue(self, number: int) -> None: ...
+
+    async def changed(self, cursor: str | None, since: float) -> tuple[list[int], str]:
+        """The issues and PRs that changed after `cursor`, and the next cursor.
+
+        With no cursor it starts at `since`. It may name too many, but never too few, and names
+        none while the repository is quiet.
+        """
+
     def can_spare_writes(self) -> bool:
         """False when writes are running short, and mere progress should wait."""
 
 
 class Forge(Protocol):
     def repository(self, address: RepoAddress) -> Repository: ...
+
+    async def repositories(self) -> list[RepoAddress]:
+        """All that we are to serve."""
+
+    async def examine(self) -> list[Verdict]:
+        """For `doctor`: what works and what does not. A failure's sentence ends with the remedy."""
 
     async def aclose(self) -> None: ...
