@@ -41,6 +41,7 @@ class Token:
     repo_ids: list[int]
     permissions: dict
     expires_at: int
+    installation: int
 
     def reaches(self, repo):
         return repo.id in self.repo_ids and repo.installation is not None
@@ -73,11 +74,15 @@ def mint(hub, installation, repository_ids=None, permissions=None):
     reachable = [repo.id for repo in hub.repos if repo.installation == installation]
     if not reachable:
         raise not_found()
+    if installation in hub.suspended:
+        raise Rejected(403, "This installation has been suspended")
     if not set(repository_ids or []) <= set(reachable):
         raise Rejected(422, "There is at least one repository that is not accessible.")
     if not covers(hub.permissions, permissions or {}):
         raise Rejected(422, "The permissions requested are not granted to this installation.")
     granted = {"metadata": "read"} | (permissions or hub.permissions)
     secret = f"ghs_{hub.app_id}_" + ".".join(secrets.token_urlsafe(125) for _ in range(3))
-    token = hub.tokens[secret] = Token(repository_ids or reachable, granted, hub.now() + 3600)
+    token = hub.tokens[secret] = Token(
+        repository_ids or reachable, granted, hub.now() + 3600, installation
+    )
     return {"token": secret, "expires_at": shapes.when(token.expires_at), "permissions": granted}

@@ -38,6 +38,7 @@ done
 class Bare:
     def __init__(self, path, default_branch):
         self.path = path
+        self._trees = {}
         (path / "hooks").mkdir(parents=True)
         self.git("init", "--bare", "--template=", "-b", default_branch)
         with (path / "config").open("a") as config:
@@ -82,9 +83,30 @@ class Bare:
                 stream += f"M {mode} inline {path}\n".encode() + data(content)
         return self.git("fast-import", "--quiet", "--force", stdin=stream + b"\nget-mark :1\n")
 
-    def squash(self, base, head, message):
-        tree = self.git("merge-tree", "--write-tree", base, head)
-        return self.git("commit-tree", tree, "-p", base, "-m", message)
+    def merged_tree(self, base, head):
+        """None on a conflict."""
+        if (base, head) not in self._trees:
+            done = self.run("merge-tree", "--write-tree", base, head)
+            self._trees[base, head] = None if done.returncode else done.stdout.decode().strip()
+        return self._trees[base, head]
+
+    def merge(self, base, head, method, message):
+        """The base's next tip, or None on a conflict."""
+        if method == "rebase":
+            return self._rebase(base, head)
+        parents = ["-p", base, *(["-p", head] if method == "merge" else [])]
+        tree = self.merged_tree(base, head)
+        return tree and self.git("commit-tree", tree, *parents, "-m", message)
+
+    def _rebase(self, tip, head):
+        for commit in self.git("rev-list", "--reverse", "--no-merges", f"{tip}..{head}").split():
+            # The tip's tree on the commit's parent makes that parent the merge base.
+            ours = self.git("commit-tree", f"{tip}^{{tree}}", "-p", f"{commit}^", "-m", "Ours")
+            if (tree := self.merged_tree(ours, commit)) is None:
+                return None
+            message = self.git("log", "-1", "--format=%B", commit)
+            tip = self.git("commit-tree", tree, "-p", tip, "-m", message)
+        return tip
 
     def http(self, method, path, query, headers, body, may_push_workflows):
         """Runs `git http-backend` as CGI. Returns status, headers and body."""

@@ -2,6 +2,7 @@
 
 from tests.support.github import shapes
 from tests.support.github.auth import covers
+from tests.support.github.state import Rejected
 
 DRAFT_AFTER = {"convertPullRequestToDraft": True, "markPullRequestReadyForReview": False}
 
@@ -23,6 +24,13 @@ def answer(hub, token, query, variables):
     if "lastEditedAt" in query:
         edits = [(id_, shapes.when(nodes[id_][1].edited_at)) for id_ in variables["ids"]]
         return {"data": {"nodes": [{"id": id_, "lastEditedAt": at} for id_, at in edits]}}
+    if "isMergeQueueEnabled" in query:
+        repo, pull = nodes[variables["id"]]
+        queued = any(group.number == pull.number for group in repo.merge_groups())
+        enabled = repo.protection(pull.base).merge_queue
+        return {"data": {"node": {"isMergeQueueEnabled": enabled, "isInMergeQueue": queued}}}
+    if "enqueuePullRequest" in query:
+        return _enqueue(token, *nodes[variables["id"]], variables["head"])
     (name,) = (name for name in DRAFT_AFTER if name in query)
     repo, pull = nodes[variables["id"]]
     if not covers(token.permissions, {"contents": "write", "pull_requests": "write"}):
@@ -31,3 +39,15 @@ def answer(hub, token, query, variables):
         return failed("UNPROCESSABLE", "Draft pull requests are not supported in this repository.")
     repo.set_draft(pull.number, hub.bot, DRAFT_AFTER[name])
     return {"data": {name: {"clientMutationId": None}}}
+
+
+def _enqueue(token, repo, pull, head):
+    if not covers(token.permissions, {"contents": "write", "pull_requests": "write"}):
+        return failed("FORBIDDEN", "Resource not accessible by integration")
+    if head != pull.head:
+        return failed("UNPROCESSABLE", "Head branch was modified")
+    try:
+        repo.enqueue(pull.number, repo.hub.bot)
+    except Rejected as refusal:
+        return failed("UNPROCESSABLE", refusal.body["message"])
+    return {"data": {"enqueuePullRequest": {"clientMutationId": None}}}

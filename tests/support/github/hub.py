@@ -44,7 +44,11 @@ class FakeGitHub:
         self.folder = Path(folder) / "fake-github"
         self.lock = threading.RLock()
         self.permissions = dict(APP["default_permissions"])  # for tokens minted from now on
+        self.requested_permissions = dict(self.permissions)  # by the App, accepted or not
         self.events = list(APP["default_events"])
+        self.has_webhook = True  # in the App's settings
+        self.suspended = set()  # installations
+        self.quota_used = 0  # primary: requests by an installation, but for those answered 304
         self.webhook_secret = "the-webhook-secret"
         self.webhook_url = None  # in full, as in f"{base}/webhooks/github"
         self.drop_webhooks = False

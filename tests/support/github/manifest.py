@@ -30,10 +30,13 @@ def submit(hub, manifest, state):
     """The owner has pressed "Create GitHub App". Returns where their browser goes."""
     if "url" not in manifest or not manifest.keys() <= KEYS or len(manifest.get("name", "")) > 34:
         raise invalid("The manifest is invalid")
-    for event in manifest["default_events"]:
+    for event in manifest.get("default_events", []):
         if EVENT_NEEDS.get(event) not in manifest["default_permissions"]:
             raise invalid(f"Default events unsupported: {event}")
-    if urlsplit(manifest["hook_attributes"]["url"]).hostname in ("localhost", "127.0.0.1"):
+    hook = manifest.get("hook_attributes", {}).get("url", "")
+    if manifest.get("default_events") and not hook:
+        raise invalid("Hook url cannot be blank")
+    if urlsplit(hook).hostname in ("localhost", "127.0.0.1"):
         raise invalid("Hook url is not supported because it isn't reachable")
     code = secrets.token_hex(20)
     hub.manifests[code] = manifest
@@ -41,13 +44,14 @@ def submit(hub, manifest, state):
 
 
 def convert(hub, code):
-    if hub.manifests.pop(code, None) is None:
+    if (manifest := hub.manifests.pop(code, None)) is None:
         raise not_found()
+    hub.has_webhook, hub.events = "hook_attributes" in manifest, manifest.get("default_events", [])
     return {
         "id": hub.app_id,
         "slug": hub.slug,
         "html_url": f"{hub.url}/apps/{hub.slug}",
         "pem": auth.pem(),
-        "webhook_secret": hub.webhook_secret,
+        "webhook_secret": hub.webhook_secret if hub.has_webhook else None,
         "client_secret": "unused-client-secret",
     }

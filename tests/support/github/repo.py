@@ -1,25 +1,13 @@
 """One repository. Tests play people with these methods, and the API calls the same ones."""
 
-import re
-from functools import wraps
-
 from tests.support.github import shapes
 from tests.support.github.bare import Bare
-from tests.support.github.state import CheckRun, Comment, Issue, Pull, invalid, not_found, within
-
-CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)", re.IGNORECASE)
-
-
-def locked(method):
-    @wraps(method)
-    def call(self, *args, **kwargs):
-        with self.hub.lock:
-            return method(self, *args, **kwargs)
-
-    return call
+from tests.support.github.feedback import Feedback
+from tests.support.github.merging import Merging
+from tests.support.github.state import Comment, Issue, Pull, invalid, locked, not_found, within
 
 
-class Repo:
+class Repo(Feedback, Merging):
     def __init__(self, hub, name, writers, default_branch):
         self.hub, self.id, self.name = hub, hub.next_id(), name
         self.old_names = []
@@ -32,6 +20,10 @@ class Repo:
         self.defined_labels = {}  # by lower-case name
         self.check_runs = []
         self.bare = Bare(hub.folder / f"{self.id}.git", default_branch)
+        self.statuses = {}  # by commit, then by context
+        self.protections = {}
+        self.computing_mergeability = False
+        self._queue = []
         self._refs = {}
 
     # What is there
@@ -96,8 +88,9 @@ class Repo:
         self.announce(item, "edited", by)
 
     @locked
-    def comment(self, number, author, text):
+    def comment(self, number, author, text, association="NONE"):
         item, comment = self.issue(number), self._new_comment(author, text)
+        comment.association = association
         item.comments.append(comment)
         self._announce_comment(item, comment, "created", author)
         return comment.id
@@ -136,6 +129,7 @@ class Repo:
 
     @locked
     def close(self, number, by):
+        self.dequeue(number, by)
         self.issue(number).open = False
         self.announce(self.issue(number), "closed", by)
 
@@ -178,6 +172,7 @@ class Repo:
             if head is None or self.tip(pull.base) is None:
                 self.close(pull.number, by)
             elif head != pull.head:
+                self.dequeue(pull.number, by)
                 pull.head = head
                 self.bare.git("update-ref", f"refs/pull/{pull.number}/head", head)
                 self.announce(pull, "synchronize", by)
@@ -216,41 +211,6 @@ class Repo:
         self.announce(self.issue(number), "converted_to_draft" if draft else "ready_for_review", by)
 
     @locked
-    def review(self, number, author, text, state="COMMENTED"):
-        pull, review = self.issue(number), self._new_comment(author, text, state)
-        pull.reviews.append(review)
-        if state != "PENDING":
-            self._announce_comment(pull, review, "submitted", author)
-        return review.id
-
-    @locked
-    def merge(self, number, by):
-        """Squashes, and closes the issues that the body says it closes."""
-        pull = self.issue(number)
-        assert pull.open and not pull.draft, "only an open PR that is not a draft can be merged"
-        sha = self.bare.squash(self.tip(pull.base), pull.head, f"{pull.title} (#{number})")
-        self.bare.git("update-ref", _ref(pull.base), sha)
-        pull.merged = True
-        self.close(number, by)
-        self.notice_pushes(by)
-        for closed in map(int, CLOSES.findall(pull.body)):
-            if pull.base == self.default_branch and closed in self.issues:
-                self.close(closed, by)
-        return sha
-
-    @locked
-    def rerun(self, check: CheckRun, by, whole_suite=False):
-        """Presses "Re-run" on one of `checks(sha)`, or "Re-run all checks"."""
-        assert check.status == "completed", "only a completed check has the button"
-        if whole_suite:
-            suite = shapes.check_suite(self, check.head) | {"updated_at": self.hub.clock()}
-            self.emit("check_suite", by, action="rerequested", check_suite=suite)
-        else:
-            self.emit(
-                "check_run", by, action="rerequested", check_run=shapes.check_run(self, check)
-            )
-
-    @locked
     def rename(self, name, by="maya"):
         self.old_names.append(self.name)
         self.name, self.installation = name, self.hub.installation_of(name)
@@ -267,12 +227,14 @@ class Repo:
             self.hub.webhooks.send(event, payload | source | {"sender": shapes.user(by)})
 
     def announce(self, item, action, by):
+        item.updated_at = self.hub.now()
         if isinstance(item, Pull):
             self.emit("pull_request", by, action=action, pull_request=shapes.pull(self, item))
         else:
             self.emit("issues", by, action=action, issue=shapes.issue(item))
 
     def _announce_comment(self, item, comment, action, by):
+        item.updated_at = self.hub.now()
         if comment.state:
             about = {"review": shapes.review(comment), "pull_request": shapes.pull(self, item)}
             self.emit("pull_request_review", by, action=action, **about)

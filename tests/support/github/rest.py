@@ -175,7 +175,8 @@ def create_pull(call):
 
 @route(r"GET /pulls/(\d+)", pull_requests="read")
 def get_pull(call, number):
-    return shapes.pull(call.repo, call.pull(number))
+    pull = call.pull(number)
+    return shapes.pull(call.repo, pull) | {"mergeable": call.repo.mergeable(pull)}
 
 
 @route(r"PATCH /pulls/(\d+)", "PullsPullNumberPatchBody", pull_requests="write")
@@ -194,9 +195,10 @@ def list_reviews(call, number):
 def list_check_runs(call, sha):
     _require_commit(call, sha)
     every = call.query.get("filter") == "all"
+    latest = {(run.head, run.app_id, run.name): run for run in call.repo.check_runs}
     runs = [
         run
-        for run in reversed(call.repo.check_runs if every else call.repo.checks(sha).values())
+        for run in reversed(call.repo.check_runs if every else latest.values())
         if run.head == sha
         and call.query.get("check_name") in (None, run.name)
         and call.query.get("app_id") in (None, str(run.app_id))

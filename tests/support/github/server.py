@@ -5,6 +5,7 @@ import json
 import re
 import traceback
 from base64 import b64decode
+from email.utils import formatdate
 from urllib.parse import parse_qs
 
 from starlette.applications import Starlette
@@ -13,7 +14,8 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from tests.support.github import auth, graphql, manifest, rest, schemas
+from tests.support.github import auth, graphql, manifest, rest, schemas, shapes
+from tests.support.github import rest_merging as rest_merging  # adds its routes
 from tests.support.github.state import Rejected, Request, not_found
 
 API_VERSIONS = ("2022-11-28", "2026-03-10")
@@ -57,6 +59,10 @@ def _handle(hub, http, raw):
         hub.violations.append(traceback.format_exc())
         reply = Response(status_code=500)
     request.status = reply.status_code
+    reply.headers["Date"] = formatdate(hub.now(), usegmt=True)
+    if is_api and "ghs_" in request.headers.get("authorization", "") and request.status != 304:
+        with hub.lock:
+            hub.quota_used += 1
     return reply
 
 
@@ -70,7 +76,7 @@ def _api(hub, request, http):
         r"/(repos/[^/]+|repositories)/[^/]+/installation", request.path
     ):
         auth.check_jwt(hub, bearer)
-        return _as_app(hub, request)
+        return _as_app(hub, request, http)
     token = auth.check_token(hub, bearer)
     is_graphql = http.scope["path"] == "/api/graphql"
     if limit := hub.rate_limit_now():
@@ -80,12 +86,27 @@ def _api(hub, request, http):
         raise limit
     if is_graphql:
         return JSONResponse(graphql.answer(hub, token, **request.body))
+    if str(request) == "GET /installation/repositories":
+        repos = [shapes.repository(r) for r in hub.repos if r.installation == token.installation]
+        return _listing(request, http, repos, "repositories")
     return _as_installation(hub, token, request, http)
 
 
-def _as_app(hub, request):
+def _listing(request, http, items, key=None):
+    call = rest.Call(None, None, dict(http.query_params), None, http.url)
+    body = {"total_count": len(items), key: call.page(items)} if key else call.page(items)
+    return _conditional(request, JSONResponse(body, headers=call.headers))
+
+
+def _as_app(hub, request, http):
     if str(request) == "GET /app":
-        return JSONResponse({"id": hub.app_id, "slug": hub.slug})
+        return JSONResponse(shapes.app(hub))
+    if str(request) == "GET /app/installations":
+        return _listing(request, http, shapes.installations(hub))
+    if str(request) == "GET /app/hook/config":
+        if not hub.has_webhook:
+            raise not_found()
+        return JSONResponse({"url": hub.webhook_url or "https://pact.example.test/webhooks/github"})
     if found := re.fullmatch(r"POST /app/installations/(\d+)/access_tokens", str(request)):
         _check_body(hub, request, ["AppInstallationsInstallationIdAccessTokensPostBody"])
         return JSONResponse(auth.mint(hub, int(found[1]), **request.body or {}), 201)

@@ -13,6 +13,31 @@ def user(login):
     return login and {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
 
 
+def app(hub):
+    return {
+        "id": hub.app_id,
+        "slug": hub.slug,
+        "html_url": f"{hub.url}/apps/{hub.slug}",
+        "permissions": hub.requested_permissions,
+        "events": hub.events,
+    }
+
+
+def installations(hub):
+    owners = {r.installation: r.name.partition("/")[0] for r in hub.repos if r.installation}
+    return [
+        {
+            "id": id_,
+            "account": {"login": owner},
+            "html_url": f"{hub.url}/settings/installations/{id_}",
+            "permissions": hub.permissions,
+            "events": hub.events,
+            "suspended_at": when(1) if id_ in hub.suspended else None,
+        }
+        for id_, owner in owners.items()
+    ]
+
+
 def repository(repo):
     return {
         "id": repo.id,
@@ -33,6 +58,7 @@ def issue(item):
         "body": item.body or None,
         "user": user(item.author),
         "state": "open" if item.open else "closed",
+        "updated_at": when(item.updated_at),
         "labels": [{"name": name} for name in item.labels],
         **({"pull_request": {"merged_at": None}} if isinstance(item, Pull) else {}),
     }
@@ -53,6 +79,7 @@ def comment(item):
         "id": item.id,
         "node_id": f"N_{item.id}",
         "user": user(item.author),
+        "author_association": item.association,
         "body": item.body,
         "created_at": when(item.created_at),
         "updated_at": when(item.edited_at or item.created_at),
@@ -63,6 +90,10 @@ def review(item):
     shape = {key: value for key, value in comment(item).items() if not key.endswith("_at")}
     submitted = {} if item.state == "PENDING" else {"submitted_at": when(item.created_at)}
     return shape | {"state": item.state} | submitted
+
+
+def remark(review, item):
+    return vars(item) | {"user": user(review.author), "pull_request_review_id": review.id}
 
 
 def check_suite(repo, head):
@@ -79,5 +110,9 @@ def check_run(repo, run):
         "external_id": run.external_id,
         "status": run.status,
         "conclusion": run.conclusion,
-        "output": {"title": run.title, "summary": run.summary},
+        "output": {
+            "title": run.title,
+            "summary": run.summary,
+            "annotations_count": len(run.annotations),
+        },
     }

@@ -1,6 +1,16 @@
 """What the fake remembers. Tests read these directly."""
 
 from dataclasses import dataclass, field
+from functools import wraps
+
+
+def locked(method):
+    @wraps(method)
+    def call(self, *args, **kwargs):
+        with self.hub.lock:
+            return method(self, *args, **kwargs)
+
+    return call
 
 
 class Rejected(Exception):
@@ -26,6 +36,14 @@ def within(limit, size, what):
 
 
 @dataclass
+class Remark:
+    id: int
+    path: str
+    line: int | None
+    body: str
+
+
+@dataclass
 class Comment:
     id: int
     author: str
@@ -33,6 +51,8 @@ class Comment:
     created_at: int
     edited_at: int | None = None
     state: str | None = None  # of a review
+    remarks: list[Remark] = field(default_factory=list)
+    association: str = "NONE"
 
 
 @dataclass
@@ -43,6 +63,7 @@ class Issue:
     title: str
     body: str
     open: bool = True
+    updated_at: int = 0
     edited_at: int | None = None
     gone: int | None = None  # the status that asking for it gets: 410 deleted, 301 transferred
     labels: list[str] = field(default_factory=list)

@@ -1,0 +1,67 @@
+"""The REST routes for polling, feedback and merging."""
+
+from tests.support.github import shapes
+from tests.support.github.rest import route
+from tests.support.github.state import Rejected
+
+
+@route("GET /issues", issues="read")
+def list_issues(call):
+    state, order = call.query.get("state", "open"), call.query.get("sort", "created")
+    items = [
+        item
+        for item in call.repo.issues.values()
+        if not item.gone and state in ("all", "open" if item.open else "closed")
+    ]
+    items.sort(
+        key=lambda item: (item.updated_at if order == "updated" else 0, item.number),
+        reverse=call.query.get("direction", "desc") == "desc",
+    )
+    return [shapes.issue(item) for item in call.page(items)]
+
+
+@route(r"PATCH /issues/(\d+)", "IssuesIssueNumberPatchBody")
+def close_issue(call, number):
+    item = call.issue(number, "write")
+    assert call.body["state"] == "closed", "the fake only closes"
+    if item.open:
+        call.repo.close(item.number, call.bot)
+    return shapes.issue(item)
+
+
+@route("GET /git/matching-refs/heads/(.+)", contents="read")
+def list_matching_refs(call, prefix):
+    if not (branches := call.repo.branches()):
+        raise Rejected(409, "Git Repository is empty.")
+    return [
+        {"ref": f"refs/heads/{branch}", "object": {"type": "commit", "sha": call.repo.tip(branch)}}
+        for branch in branches
+        if branch.startswith(prefix)
+    ]
+
+
+@route(r"GET /pulls/(\d+)/comments", pull_requests="read")
+def list_remarks(call, number):
+    reviews = call.pull(number).reviews
+    return call.page([shapes.remark(review, each) for review in reviews for each in review.remarks])
+
+
+@route(r"PUT /pulls/(\d+)/merge", "PullsPullNumberMergePutBody", contents="write")
+def merge_pull(call, number):
+    pull, body = call.pull(number), call.body
+    if body.get("sha", pull.head) != pull.head:
+        raise Rejected(409, "Head branch was modified. Review and try the merge again.")
+    words = body.get("commit_title"), body.get("commit_message", "")
+    sha = call.repo.merge(pull.number, call.bot, body.get("merge_method", "merge"), *words)
+    return {"sha": sha, "merged": True, "message": "Pull Request successfully merged"}
+
+
+@route("GET /commits/([^/]+)/status", statuses="read")
+def get_combined_status(call, sha):
+    return {"statuses": call.page(list(call.repo.statuses.get(sha, {}).values()))}
+
+
+@route(r"GET /check-runs/(\d+)/annotations", checks="read")
+def list_annotations(call, run_id):
+    (run,) = (run for run in call.repo.check_runs if run.id == int(run_id))
+    return call.page(run.annotations)
