@@ -94,8 +94,8 @@ def _status(payload: Payload) -> list[Hint]:
     return [] if payload["state"] == "pending" else [_hint(payload, head=str(payload["sha"]))]
 
 
-def _merge_group(payload: Payload) -> list[Hint]:
-    return [_hint(payload, head=str(payload["merge_group"]["head_sha"]))]
+def _repository(payload: Payload) -> list[Hint]:
+    return [_hint(payload)]
 
 
 def _installation(payload: Payload) -> list[Hint]:
@@ -112,8 +112,8 @@ _READERS: dict[str, Callable[[Payload], list[Hint]]] = {
     "check_run": _check,
     "check_suite": _check,
     "status": _status,
-    "merge_group": _merge_group,
-    "repository": lambda payload: [_hint(payload)],
+    "merge_group": _repository,
+    "repository": _repository,
     "installation": _installation,
     "installation_repositories": _installation,
 }

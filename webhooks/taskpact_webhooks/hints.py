@@ -13,4 +13,4 @@ class Hint:
     rerun_by: str | None = None  # who pressed a re-run button, which no later read can tell
     key: str = ""  # names that press, so that its redelivery counts once
     branch: str | None = None  # of a push
-    head: str | None = None  # the commit of a check, a status or a merge group
+    head: str | None = None  # the commit of a check or a status

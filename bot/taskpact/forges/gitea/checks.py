@@ -1,0 +1,65 @@
+"""Checks as commit statuses. A status holds one line, so the evidence goes into a comment."""
+
+from typing import Literal
+
+from taskpact.forges.gitea import evidence, models
+from taskpact.forges.gitea.api import Resource
+from taskpact.forges.protocol import CheckReport, OtherCheck
+
+_OUR_NAMES = "taskpact/"
+_MEANING: dict[str, Literal["pending", "passed"]] = {
+    "pending": "pending",
+    "success": "passed",
+    "skipped": "passed",
+}
+
+
+class Checks(Resource):
+    async def report(self, check: CheckReport) -> None:
+        await self._set_status(check)
+        await self._show_evidence(check)
+
+    async def other_checks(self, commit: str) -> list[OtherCheck]:
+        return [
+            OtherCheck(name, _MEANING.get(status.status, "failed"), status.description)
+            for name, status in sorted((await self._latest(commit)).items())
+            if not (name.startswith(_OUR_NAMES) and await self._is_us(status.creator))
+        ]
+
+    async def _set_status(self, check: CheckReport) -> None:
+        # Waiting is not `warning`, which some versions let through branch protection.
+        state = check.state if check.state in ("success", "failure") else "pending"
+        title = check.title[:255].strip()
+        last = (await self._latest(check.head)).get(check.name)
+        same = last and (last.status, last.description) == (state, title)
+        if last and same and await self._is_us(last.creator):
+            return
+        url = f"{(await self._api.repo()).html_url}/pulls/{check.number}"
+        fields = {"context": check.name, "state": state, "description": title, "target_url": url}
+        await self._api.write("POST", f"/statuses/{check.head}", fields)
+
+    async def _show_evidence(self, check: CheckReport) -> None:
+        pull = await self._api.find(models.Pull, f"/pulls/{check.number}")
+        if pull is None:
+            return
+        path = f"/issues/{check.number}/comments"
+        ours = [
+            comment
+            for comment in await self._api.all(models.Comment, path)
+            if comment.body.startswith(evidence.MARKER) and await self._is_us(comment.user)
+        ]
+        old = ours[0].body if ours else ""
+        new = evidence.updated(old, check, pull.head.sha)
+        if new != old and ours:
+            await self._api.write("PATCH", f"/issues/comments/{ours[0].id}", {"body": new})
+        elif new != old:
+            await self._api.write("POST", path, {"body": new})
+
+    async def _latest(self, commit: str) -> dict[str, models.Status]:
+        # The default order is by time in whole seconds, which is not stable across pages.
+        path = f"/commits/{commit}/statuses"
+        statuses = await self._api.all(models.Status, path, sort="highestindex")
+        return {status.context: status for status in sorted(statuses, key=lambda s: s.id)}
+
+    async def _is_us(self, user: models.User | None) -> bool:
+        return (await self._api.user(user)).is_us
