@@ -6,7 +6,7 @@ from taskpact.messages.markdown import bullets, code, sentence
 from taskpact_policies.expectation import describe
 from taskpact_policies.phrases import count
 from taskpact_policies.policy import Policy
-from taskpact_policies.spec.schema import Budget, Check, TaskSpec
+from taskpact_policies.spec.schema import NAMED_MOVES, Budget, Check, TaskSpec
 
 
 def said_back(task: TaskSpec, policy: Policy) -> str:
@@ -35,6 +35,8 @@ def done_when(check: Check) -> str:
 
 
 def _move(move: str) -> str:
+    if move in NAMED_MOVES:
+        return f"{code(move)} (checked on the diff)"
     return f"{sentence(move, 500)} (not machine-checked)"
 
 

@@ -6,11 +6,13 @@ from taskpact.agents.files import reading_tools, writing_tools
 from taskpact.agents.tools import Close, Refusal, Tool
 from taskpact.runner.bench import SetupFailed, summed_up, verdict_on
 from taskpact.runner.briefs import evidence
+from taskpact.runner.gates import moves
 from taskpact.runner.progress import Progress, Survey
 from taskpact_policies.echo import Echo, check_echo
 from taskpact_policies.evidence import Output, Verdict
 from taskpact_policies.life.events import Echoed
 from taskpact_policies.life.runs import DoneSignal, Hold, Outcome
+from taskpact_policies.phrases import codes
 from taskpact_policies.redact import clip, redact
 
 MAX_ECHO_REJECTIONS = 2
@@ -124,6 +126,13 @@ class Conduct:
         if not scope.passed:
             undo = "Put each back as it is in $TASKPACT_BASE, or delete it if it is new."
             return scope.but(sentence=f"{scope.sentence} {undo}")
+        contract = self.assignment.contract
+        judged = await moves(self.bench, contract, survey.changes, progress.base, survey.snapshot)
+        if broken := [verdict for verdict in judged if verdict.status == "failed"]:
+            return summed_up([], "", broken)
+        if unresolved := await progress.unresolved(survey):
+            sentence = f"Conflict markers remain in {codes(unresolved)}."
+            return Verdict(status="failed", sentence=sentence)
         try:
             await self.bench.set_up(progress.tree)
         except SetupFailed as failure:

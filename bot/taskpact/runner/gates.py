@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 
 from taskpact.runner.bench import Bench, SetupFailed, summed_up
 from taskpact.workspace.errors import Conflict
-from taskpact_policies.evidence import Verdict
+from taskpact_policies.evidence import FileChange, Verdict
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.runs import DoneSignal
-from taskpact_policies.scope import Fence
+from taskpact_policies.moves import judge_moves, to_read
+from taskpact_policies.phrases import codes
+from taskpact_policies.scope import Fence, is_test_path
 from taskpact_policies.spec.digest import short
 from taskpact_policies.spec.schema import Check
 
@@ -19,22 +21,42 @@ async def verifier(
     base: str,
     *,
     done: DoneSignal | None = None,
-    passed_on_base: Collection[str] = (),
+    passed_on_base: Collection[str] | None = (),
 ) -> Verdict:
-    """`base` is where the head left its base branch."""
+    """`base` is where the head left its base branch.
+
+    With `passed_on_base=None`, commands that pass are tried on the base too, to mark them.
+    """
     changes = await bench.mirror.changes(base, head)
     rules = [
         Verdict(status="passed", sentence=f"The contract is `{short(contract.hash)}`."),
         Fence.of(contract.tasks, bench.policy).judge(changes),
-        *(_note(f"Not machine-checked: {' '.join(move.split())}") for move in contract.moves),
+        *await moves(bench, contract, changes, base, head),
+        *_edited_tests(changes),
     ]
     try:
         checks = await bench.check_commit(head, contract.acceptance, base)
     except SetupFailed as failure:
         return await _setup_verdict(bench, failure, base)
+    if passed_on_base is None:
+        worth_it = any(verdict.passed for verdict in checks)
+        passed_on_base = await _passing(bench, contract.acceptance, base) if worth_it else ()
     claimed = done is not None and done.head == head
     checks = [_in_context(verdict, claimed, passed_on_base) for verdict in checks]
     return summed_up(checks, f"on `{head[:7]}`", rules)
+
+
+async def moves(
+    bench: Bench, contract: Contract, changes: Sequence[FileChange], base: str, head: str
+) -> list[Verdict]:
+    contents = {
+        change.path: (
+            b"" if change.kind == "added" else await bench.mirror.read(base, change.path),
+            b"" if change.kind == "deleted" else await bench.mirror.read(head, change.path),
+        )
+        for change in to_read(contract.tasks, changes)
+    }
+    return judge_moves(contract.tasks, changes, contents)
 
 
 async def integration(bench: Bench, contract: Contract, head: str, base_tip: str) -> Verdict:
@@ -64,6 +86,21 @@ async def integration(bench: Bench, contract: Contract, head: str, base_tip: str
         )
         return verdict.but(status="error", sentence=sentence)
     return verdict
+
+
+def _edited_tests(changes: Sequence[FileChange]) -> list[Verdict]:
+    tests = [change.path for change in changes if is_test_path(change.path)]
+    return [_note(f"Tests that this change edits: {codes(tests)}.")] if tests else []
+
+
+async def _passing(bench: Bench, checks: Sequence[Check], commit: str) -> set[str]:
+    """All of them run, since one may build what the next needs."""
+    try:
+        verdicts = await bench.check_commit(commit, checks, commit)
+    except SetupFailed:
+        return set()
+    failing = {verdict.command for verdict in verdicts if not verdict.passed}
+    return {v.command for v in verdicts if v.command and v.command not in failing}
 
 
 async def _all_fail(bench: Bench, checks: Sequence[Check], commit: str) -> bool:

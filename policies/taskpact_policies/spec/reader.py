@@ -6,13 +6,14 @@ from itertools import islice
 from typing import Any
 
 from taskpact_policies import globs
-from taskpact_policies.phrases import closest, code
+from taskpact_policies.phrases import code
 from taskpact_policies.spec import body, coherence, syntax
 from taskpact_policies.spec.binder import Binder
 from taskpact_policies.spec.document import MAX_BYTES, Document, Node, parse
 from taskpact_policies.spec.fields import example
 from taskpact_policies.spec.problem import Problem, in_order
-from taskpact_policies.spec.schema import NAMED_MOVES, Feature, Spec, TaskSpec
+from taskpact_policies.spec.schema import Feature, Spec, TaskSpec
+from taskpact_policies.spec.suggest import named_move
 from taskpact_policies.value import Value
 
 MAX_TASKS = 100
@@ -124,8 +125,7 @@ def _too_wide(drafts: dict[str, dict[str, Any]], lines: dict[str, int]) -> list[
 def _doubts(at: str, task: dict[str, Any]) -> Iterator[tuple[str, str, str | None]]:
     """Valid text that probably does not mean what its author thinks."""
     for index, move in enumerate(task["forbidden_moves"]):
-        slip = len(move) < 30 and re.match(r"(?i)no[-_ ]", move) and closest(move, NAMED_MOVES)
-        if slip and move != slip:
+        if slip := named_move(move):
             message = f"{code(move)} is prose, which nothing checks; did you mean `{slip}`?"
             yield f"{at}forbidden_moves[{index}]", message, f"- {slip}"
     for index, check in enumerate(task["acceptance"]):
