@@ -3,9 +3,13 @@
 import typer
 
 from taskpact.cli.demo import demo
+from taskpact.cli.doctor import doctor
+from taskpact.cli.init import init
 from taskpact.cli.run import run
+from taskpact.cli.schema import schema
 from taskpact.cli.serve import serve
 from taskpact.cli.validate import validate
+from taskpact.cli.verify import verify
 
 app = typer.Typer(
     help="Hold coding agents to contracts that maintainers approve.",
@@ -13,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, serve, validate, run):
+for command in (demo, init, serve, doctor, validate, verify, run, schema):
     app.command()(command)
 
 

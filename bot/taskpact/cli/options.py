@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from taskpact.cli.inert import inert
+
 SpecArgument = Annotated[
     str, typer.Argument(metavar="SPEC", help="A YAML file, a Markdown body, or - for stdin.")
 ]
@@ -26,5 +28,5 @@ def trying() -> Iterator[None]:
     try:
         yield
     except (SettingsError, WorkspaceError, OSError) as error:
-        typer.echo(str(error), err=True)
+        typer.echo(inert(str(error)), err=True)
         raise typer.Exit(2) from None

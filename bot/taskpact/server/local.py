@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import json
-import subprocess
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from taskpact.flow.parts import Parts
 from taskpact.forges.local import LocalForge
 from taskpact.server.machine import machine
 from taskpact.settings import Settings, SettingsError
+from taskpact.workspace.checkout import git
 from taskpact_policies.life.model import Pact, Ref
 from taskpact_policies.spec.schema import Spec
 from taskpact_webhooks.hints import Hint
@@ -65,14 +65,6 @@ async def desk(settings: Settings, repo: Path, spec: Spec, body: str) -> AsyncIt
         yield Desk(parts, forge, ref)
         mirror, remote = parts.mirror(ref.repo_key), await forge.remote()
         await mirror.delete(remote, list(await mirror.remote_refs(remote, f"{run_refs(ref)}*")))
-
-
-def git(repo: Path, *args: str, failure: str) -> str:
-    """Asks the user's own repository a question."""
-    done = subprocess.run(["git", "-C", repo, *args], capture_output=True, text=True)
-    if done.returncode:
-        raise SettingsError(failure)
-    return done.stdout.strip()
 
 
 def _place(data_dir: Path, top: Path, spec: Spec) -> tuple[Path, int, str]:

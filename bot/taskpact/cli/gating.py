@@ -1,0 +1,83 @@
+"""The deterministic gates on a local repository, which is only ever read."""
+
+import tempfile
+from pathlib import Path
+
+import typer
+
+from taskpact.runner import gates
+from taskpact.runner.bench import Bench
+from taskpact.settings import Settings, SettingsError
+from taskpact.workspace import Mirror, Remote, Workspace, open_sandbox
+from taskpact.workspace.checkout import git
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.contract import Contract, Terms
+from taskpact_policies.policy import POLICY_PATH, Policy, read_policy
+from taskpact_policies.spec.digest import digest
+from taskpact_policies.spec.schema import Spec
+
+DEEPEN = "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
+
+
+async def run_gates(
+    settings: Settings, repo: Path, spec: Spec, base_name: str, head_name: str
+) -> dict[str, Verdict]:
+    folder = git(
+        repo,
+        *("rev-parse", "--path-format=absolute", "--git-common-dir"),
+        failure=f"{repo} is not in a git repository that this user may read.",
+    )
+    tip, head = _commit(repo, "--base", base_name), _commit(repo, "--head", head_name)
+    unrelated = f"{base_name} and {head_name} share no history{_shallow_hint(repo) or '.'}"
+    base = git(repo, "merge-base", tip, head, failure=unrelated)
+    if _has_edits(repo):
+        _tell(f"Uncommitted edits are not verified; only the commit {head[:7]} is.")
+    if base == head:
+        _tell(f"{head_name} adds nothing to {base_name}, so the diff is empty.")
+    terms = (Terms(task=t, shared=spec.shared, digest=digest(spec.shared, t)) for t in spec.tasks)
+    contract = Contract(terms=tuple(terms), worktree="verify", branch="verify")
+    sandbox = await open_sandbox(settings.sandbox, settings.private_paths())
+    with tempfile.TemporaryDirectory(prefix="taskpact-verify-") as scratch:
+        workspace = Workspace(Path(scratch), sandbox)
+        for commit in (tip, head):
+            await workspace.mirror.fetch_commit(Remote(folder), commit)
+        bench = Bench(workspace, await _policy(workspace.mirror, tip), tip, settings.secrets())
+        _tell(f"Verifying {head[:7]} against {tip[:7]}.")
+        return {
+            "taskpact/verifier": await gates.verifier(
+                bench, contract, head, base, passed_on_base=None
+            ),
+            "taskpact/integration": await gates.integration(bench, contract, head, tip),
+        }
+
+
+def _commit(repo: Path, option: str, name: str) -> str:
+    remedy = _shallow_hint(repo) or ". Fetch it; in CI a branch is usually `origin/NAME`."
+    args = ("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    return git(repo, *args, failure=f"{option} {name}: there is no such commit{remedy}")
+
+
+def _shallow_hint(repo: Path) -> str | None:
+    shallow = git(repo, "rev-parse", "--is-shallow-repository", failure="git cannot be run.")
+    return f" in this shallow clone. {DEEPEN}" if shallow == "true" else None
+
+
+def _has_edits(repo: Path) -> bool:
+    try:
+        # Without the flag, git would rewrite the index.
+        return bool(git(repo, "--no-optional-locks", "status", "--porcelain", failure=""))
+    except SettingsError:
+        return False  # a bare repository
+
+
+async def _policy(mirror: Mirror, commit: str) -> Policy:
+    text = await mirror.read(commit, POLICY_PATH) or b""
+    policy, problems = read_policy(text.decode(errors="replace"))
+    if not policy:
+        lines = (f"{POLICY_PATH}:{p.line}: {p.field}: {p.message}" for p in problems)
+        raise SettingsError("\n".join(["The base's policy has errors. Mend it there.", *lines]))
+    return policy
+
+
+def _tell(line: str) -> None:
+    typer.echo(line, err=True)

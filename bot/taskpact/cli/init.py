@@ -1,0 +1,59 @@
+"""`taskpact init`."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import typer
+
+from taskpact.cli.options import Repo, trying
+
+ISSUE_FORM = ".github/ISSUE_TEMPLATE/task.yml"
+PULL_TEMPLATE = ".github/pull_request_template.md"
+
+
+def init(repo: Repo = Path()) -> None:
+    """Write a policy, an issue form and a PR template. No file is overwritten."""
+    from taskpact.cli import starters
+    from taskpact.cli.guess import guesses
+    from taskpact.settings import SettingsError
+    from taskpact.workspace.checkout import git
+    from taskpact_policies.phrases import series
+    from taskpact_policies.policy import POLICY_PATH
+
+    with trying():
+        if not repo.is_dir():
+            raise SettingsError(f"{repo} is not a folder.")
+        with suppress(SettingsError):
+            repo = Path(git(repo, "rev-parse", "--show-toplevel", failure=""))
+        found = guesses(repo)
+        wrote_policy = _write(repo, POLICY_PATH, starters.policy(found))
+        wrote_form = _write(repo, ISSUE_FORM, starters.issue_form(found))
+        wrote_template = _write(repo, _pull_template(repo), starters.pull_template(found))
+    if wrote_policy and found:
+        names = series([guess.name for guess in found])
+        typer.echo(f"The policy's commands are a guess for {names}; check them.")
+    elif wrote_policy:
+        typer.echo("No build tool was recognised; fill in the policy's `setup` and `integration`.")
+    if wrote_policy or wrote_form or wrote_template:
+        typer.echo("The files take effect once they are on the default branch.")
+
+
+def _write(root: Path, name: str, text: str) -> bool:
+    path = root / name
+    if os.path.lexists(path):
+        typer.echo(f"Kept {name}, which exists.")
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    typer.echo(f"Wrote {name}")
+    return True
+
+
+def _pull_template(root: Path) -> str:
+    """Forges look in several places, in any letter case, and ours must not hide another."""
+    for folder in (".github", ".gitea", ".forgejo", "docs", "."):
+        for path in (root / folder).glob("*"):
+            if path.stem.lower() == "pull_request_template":
+                return str(path.relative_to(root))
+    return PULL_TEMPLATE

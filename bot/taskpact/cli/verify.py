@@ -1,0 +1,86 @@
+"""`taskpact verify`."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from taskpact.cli.inert import inert
+from taskpact.cli.options import AsJson, Config, Repo, SpecArgument, trying
+from taskpact.cli.specfile import load_spec
+from taskpact.cli.validate import problem_lines
+from taskpact_policies.evidence import Verdict
+
+WORDS = {"passed": "passed", "failed": "FAILED", "error": "COULD NOT RUN", "note": "note"}
+
+
+def verify(
+    spec: SpecArgument,
+    base: Annotated[
+        str,
+        typer.Option(metavar="REV", help="What the change would be merged into. Its policy holds."),
+    ],
+    head: Annotated[str, typer.Option(metavar="REV", help="The change.")] = "HEAD",
+    repo: Repo = Path(),
+    config: Config = None,
+    as_json: AsJson = False,
+) -> None:
+    """Hold a commit to a spec: the verifier and the integration gate, with no server."""
+    import asyncio
+
+    from taskpact.cli.gating import run_gates
+    from taskpact.messages.markdown import fence
+    from taskpact.settings import load_settings
+
+    _, reading = load_spec(spec)
+    if problems := "\n".join(problem_lines(spec, reading)):
+        typer.echo(inert(problems), err=True)
+    verdicts: dict[str, Verdict] = {}
+    if reading.spec:
+        with trying():
+            settings = load_settings(config)
+            verdicts = asyncio.run(run_gates(settings, repo, reading.spec, base, head))
+    else:
+        _add_to_job_summary(f"## Taskpact\n\n{fence(problems)}")
+    passed = bool(verdicts) and all(verdict.passed for verdict in verdicts.values())
+    _report(verdicts, passed, as_json)
+    raise typer.Exit(0 if passed else 1)
+
+
+def _report(verdicts: Mapping[str, Verdict], passed: bool, as_json: bool) -> None:
+    from taskpact.messages.evidence import evidence
+    from taskpact.messages.markdown import document, sentence
+
+    checks = []
+    for name, verdict in verdicts.items():
+        summary = document(f"**{sentence(verdict.sentence)}**", *evidence(verdict))
+        checks.append({"name": name, "passed": verdict.passed, "summary": summary})
+        _add_to_job_summary(f"## {name}: {WORDS[verdict.status].lower()}\n\n{summary}")
+        lines = _lines(verdict.but(sentence=f"{name}: {verdict.sentence}"))
+        typer.echo(inert("\n".join(lines)), err=as_json)
+    if as_json:
+        # The escape means the same to a JSON reader, and nothing to a CI runner.
+        report = json.dumps({"passed": passed, "checks": checks}, indent=2)
+        typer.echo(report.replace("##", "#\\u0023").replace("##", "#\\u0023"))
+
+
+def _lines(verdict: Verdict) -> Iterator[str]:
+    yield f"{WORDS[verdict.status]}  {verdict.sentence}"
+    if verdict.log and not verdict.passed:
+        yield from (f"  | {line}" for line in verdict.log.splitlines())
+    for child in verdict.children:
+        yield from (indent(line, "  ") for line in _lines(child))
+
+
+def _add_to_job_summary(markdown: str) -> None:
+    if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        return
+    try:
+        with Path(path).open("a", encoding="utf-8") as file:
+            file.write(f"\n{markdown}\n")
+    except OSError as error:
+        typer.echo(f"The job summary could not be written: {error.strerror}.", err=True)

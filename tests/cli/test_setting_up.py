@@ -1,0 +1,79 @@
+import json
+
+import pytest
+import yaml
+
+from taskpact.agents.scripted import call, failure, reply
+from taskpact_policies.policy import read_policy
+from taskpact_policies.spec.reader import read_body
+from tests.support.cli import taskpact
+
+
+@pytest.mark.parametrize(
+    ("files", "setup", "test"),
+    [
+        ({"pyproject.toml": "[project]\noptional-dependencies.dev = []"}, ".venv/bin/pip install -e '.[dev]' pytest", ".venv/bin/python -m pytest"),
+        ({"uv.lock": ""}, "uv sync --locked --all-extras", "uv run --no-sync pytest"),
+        ({"package.json": '{"scripts": {"test": "x"}}', "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile", "pnpm test"),
+        ({"go.mod": ""}, "go mod download", "go test ./..."),
+        ({"A.sln": ""}, "dotnet restore", "dotnet test --no-restore"),
+        ({"Makefile": "deps:\ntest: deps\n"}, "make deps", "make test"),
+    ],
+)  # fmt: skip
+def test_init_guesses_the_policy(tmp_path, files, setup, test):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    taskpact("init", "--repo", tmp_path)
+    policy, _ = read_policy((tmp_path / ".taskpact/policy.yml").read_text())
+    assert (policy.setup[-1], [check.cmd for check in policy.integration]) == (setup, [test])
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_the_form_submits_a_spec_and_the_untouched_template_is_none(tmp_path, end):
+    taskpact("init", "--repo", tmp_path)
+    form = yaml.safe_load((tmp_path / ".github/ISSUE_TEMPLATE/task.yml").read_text())
+    value = form["body"][1]["attributes"]["value"]
+    body = f"### Background\n\n_No response_\n\n### Spec\n\n```yaml\n{value}\n```"
+    reading = read_body(body.replace("\n", end))
+    assert (reading.spec.tasks[0].task_id, reading.warnings) == ("T-1", ())
+    template = (tmp_path / ".github/pull_request_template.md").read_text()
+    assert read_body(template.replace("\n", end)) is None
+    assert read_policy((tmp_path / ".taskpact/policy.yml").read_text())[1] == ()
+
+
+def test_init_overwrites_nothing(tmp_path):
+    (tmp_path / "PULL_REQUEST_TEMPLATE.md").write_text("mine")
+    assert taskpact("init", "--repo", tmp_path).stdout.count("Wrote") == 2
+    (tmp_path / ".taskpact/policy.yml").write_text("mine")
+    assert taskpact("init", "--repo", tmp_path).stdout.count("Kept") == 3
+    assert (tmp_path / ".taskpact/policy.yml").read_text() == "mine"
+
+
+def test_schemas_name_the_fields():
+    assert "goal" in json.loads(taskpact("schema").stdout)["$defs"]["Task"]["required"]
+    policy = json.loads(taskpact("schema", "policy").stdout)
+    assert policy["properties"]["max_attempts"]["maximum"] == 100
+    assert "lanes" in json.loads(taskpact("schema", "settings").stdout)["properties"]
+
+
+def faults():
+    done = taskpact("doctor", "--json")
+    found = {c["name"]: c["summary"] for c in json.loads(done.stdout)["checks"] if not c["passed"]}
+    assert done.exit_code == bool(found)
+    return found
+
+
+def test_doctor_tries_each_lane(desk, model):
+    model.add(reply(call("ping")), failure(401), reply(text="Hi"), reply(call("ping"), tokens=None))
+    assert faults() == {}
+    for remedy in ("lanes.default.api_key", "did not call the tool", "no token usage"):
+        assert remedy in faults()["lane default"]
+    assert not (desk / "data").exists()
+
+
+def test_doctor_finds_a_broken_database_and_a_full_disk(desk, model, monkeypatch):
+    model.add(reply(call("ping")))
+    (desk / "data").mkdir()
+    (desk / "data/taskpact.db").write_text("not a database" * 100)
+    monkeypatch.setenv("TASKPACT_DISK_RESERVE_MB", str(10**12))
+    assert list(faults()) == ["database", "disk"]
