@@ -6,6 +6,7 @@ from taskpact_policies.commands import read_command
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life import events
 from taskpact_policies.life.approval import approval_line
+from taskpact_policies.life.landing import Standing
 from taskpact_policies.life.model import Facts, Pact, Ref
 from taskpact_policies.life.record import record
 from taskpact_policies.life.runs import DoneSignal, Outcome, Result
@@ -27,7 +28,7 @@ class Life:
     def __init__(self, spec=SPEC, *, pull=None, lanes=("default",), **policy):
         self.facts = Facts(lanes=lanes, policy=Policy(**policy))
         self.pact = Pact(ref=Ref(forge="github", repo="1", number=ISSUE))
-        self.now, self._ids = 1000.0, count(1)
+        self.now, self._ids, self.neighbours, self.tip = 1000.0, count(1), [], "c" * 40
         self.edit(spec, pull=pull)
 
     @property
@@ -58,7 +59,9 @@ class Life:
         return [reply.sentence for reply in self.notices("reply")]
 
     def see(self, *happened):
-        pact = dispatch(record(self.pact, happened, self.now), self.now, self._new_id)
+        pact = dispatch(
+            record(self.pact, happened, self.now), self.now, self._new_id, self.neighbours
+        )
         pact.version += 1
         self.pact = Pact.model_validate_json(pact.model_dump_json())  # as the store would
         return self
@@ -105,12 +108,19 @@ class Life:
     def judge(self, status="passed", *, verdict=None, mendable=True):
         verdict = verdict or Verdict(status=status, sentence=f"It {status}.")
         return self.end(
-            result=Result(key=self.change.run.job.key, verdict=verdict, mendable=mendable)
+            result=Result(
+                key=self.change.run.job.key, verdict=verdict, mendable=mendable, base_tip=self.tip
+            )
         )
 
     def pull(self, *, base="main", open=True, merged=False):
         state = events.PullState(PR, self.change.branch, self.change.head, base, open, merged)
         return self.see(events.PullSeen(self.change.key, state))
+
+    def stand(self, tip=None, **standing):
+        self.tip = tip or self.tip
+        seen = Standing(head=self.change.head, base_tip=self.tip, **standing)
+        return self.see(events.StandingSeen(self.change.key, seen))
 
     def _new_id(self):
         return f"id-{next(self._ids)}"

@@ -3,9 +3,12 @@
 import re
 from contextlib import ExitStack
 
+from sqlalchemy import select
+
 from taskpact.agents.scripted import ScriptedModel
 from taskpact.forges.github import GitHubForge
 from taskpact.settings import Settings
+from taskpact.store.tables import runs
 from taskpact_policies.life.model import Ref
 from tests.support import shop
 from tests.support.bot import Bot, wait_for
@@ -27,6 +30,7 @@ class World:
         self.settings = {
             "data_dir": self.folder / "data",
             "github": self.hub.settings(),
+            "poll_seconds": 0,
             "sandbox": {"backend": best_backend()},
             "lanes": {
                 "default": {"base_url": self.model.url, "api_key": "dummy-model-key", "model": "m"}
@@ -69,6 +73,16 @@ class World:
         self._threads.add(number)
         self.settle()
         return number
+
+    def pull(self, author, branch, body, **more):
+        number = self.repo.open_pull(author, branch, "A change", body, **more)
+        self.settle()
+        return number
+
+    def runs(self):
+        """The kinds of all runs so far, oldest first."""
+        with self.bot.parts.pacts.database.reading() as connection:
+            return list(connection.scalars(select(runs.c.kind).order_by(runs.c.opened_at)))
 
     def say(self, number, text, author="maya"):
         self.repo.comment(number, author, text)

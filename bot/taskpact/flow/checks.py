@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import get_args
 
 from taskpact.forges.protocol import Annotation, CheckReport
-from taskpact.messages.checks import SUPERSEDED, Showing, showing
+from taskpact.messages.checks import SUPERSEDED, Showing, queue_showing, showing
 from taskpact_policies.life.events import Shown
 from taskpact_policies.life.model import Change, Pact, Receipt
 from taskpact_policies.life.runs import Gate
+from taskpact_policies.life.status import gates
 
 Owed = tuple[CheckReport, Shown]
 
@@ -27,17 +28,26 @@ def owed_checks(pact: Pact) -> list[Owed]:
 
 
 def _owed(pact: Pact, change: Change, gate: Gate) -> Iterator[Owed]:
-    slot = f"check:{change.key}:{gate}"
-    last, head = pact.receipts.get(slot), change.pushed
-    due = head is not None and head == change.head and not change.merged
-    if last and last.head and last.running and (last.head != head or change.merged):
+    live = change.pr is not None and not change.merged
+    head = change.pushed if live else None
+    shown = showing(pact, change, gate) if head == change.head else None
+    yield from _fill(pact, change, gate, f"check:{change.key}:{gate}", head, shown)
+    queued = pact.queue_key(change) if live and gate in gates(pact, change) else None
+    shown = queue_showing(pact, change, gate) if queued else None
+    yield from _fill(
+        pact, change, gate, f"queue:{change.key}:{gate}", queued.head if queued else None, shown
+    )
+
+
+def _fill(
+    pact: Pact, change: Change, gate: Gate, slot: str, head: str | None, shown: Showing | None
+) -> Iterator[Owed]:
+    last = pact.receipts.get(slot)
+    if last and last.head and last.running and last.head != head:
         owed = _report(pact, change, gate, slot, last.head, SUPERSEDED, last)
         yield owed
         last = owed[1].receipt
-    if not head or not due or not change.pr:
-        return
-    shown = showing(pact, change, gate)
-    if shown.only_to_replace and not (last and last.head == head):
+    if not head or not shown or (shown.only_to_replace and not (last and last.head == head)):
         return
     owed = _report(pact, change, gate, slot, head, shown, last)
     if not last or last.fingerprint != owed[1].receipt.fingerprint:

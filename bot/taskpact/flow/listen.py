@@ -10,9 +10,11 @@ from taskpact.store.pacts import PRESS
 from taskpact_policies.commands import Command, Mistake, read_command
 from taskpact_policies.life.events import Amnesia, Commanded, Event, Skipped
 from taskpact_policies.life.model import Pact
+from taskpact_policies.redact import clip, redact
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import Reading
 
+MAX_FEEDBACK_BYTES = 4000
 EDITED = "An edited comment never counts as a command. Write it as a new comment."
 
 
@@ -25,20 +27,59 @@ async def listen(parts: Parts, pact: Pact, sight: Sight, reading: Reading | None
     for number, comment in _unseen(pact, sight):
         key = _key(comment)
         old = comment.created_at < since or comment.created_at <= forgotten_until
-        command = None if old or comment.author.is_bot else read_command(comment.body)
-        if not command or sight.ours(number, f"reply-{key}"):
+        said = None
+        if not (old or comment.author.is_bot or sight.ours(number, f"reply-{key}")):
+            said = await _commanded(pact, sight, reading, number, comment)
+        if said:
+            events.append(said)
+        else:
             skipped.append(key)
-            continue
-        if comment.updated_at != comment.created_at:
-            command = Mistake(reason=EDITED)
-        login = comment.author.login
-        can_write = await sight.can_write(login)
-        vouched = can_write and _is_bare(command) and await _vouched(pact, sight, reading)
-        events.append(Commanded(key, number, login, can_write, command, vouched))
     for number, key, login in await asyncio.to_thread(parts.inbox.presses, repo, sight.threads):
         can_write = await sight.can_write(login)
         events.append(Commanded(PRESS + key, number, login, can_write, Command(name="verify")))
     return [*events, Skipped(tuple(skipped))]
+
+
+async def _commanded(
+    pact: Pact, sight: Sight, reading: Reading | None, number: int, comment: Comment
+) -> Commanded | None:
+    command, login = read_command(comment.body), comment.author.login
+    implied = not command and comment.stance == "changes_requested" and pact.had_spec
+    if implied:
+        command = Command(name="fix")
+    elif not command:
+        return None
+    elif comment.updated_at != comment.created_at:
+        command = Mistake(reason=EDITED)
+    can_write = await sight.can_write(login)
+    vouched = can_write and _is_bare(command) and await _vouched(pact, sight, reading)
+    fixes = can_write and isinstance(command, Command) and command.name == "fix"
+    feedback = await _feedback(sight, number) if fixes else ()
+    return Commanded(_key(comment), number, login, can_write, command, vouched, feedback, implied)
+
+
+async def _feedback(sight: Sight, number: int) -> tuple[tuple[str, str], ...]:
+    """What maintainers wrote in reviews. A stranger's words never reach the agent."""
+    pulls = [thread.number for thread in sight.threads.values() if thread.pull]
+    found = []
+    for pull in [number] if number in pulls else pulls:
+        for review in sight.comments[pull]:
+            if (
+                review.kind == "review"
+                and review.stance != "approved"
+                and not read_command(review.body)
+            ):
+                found.append((review.author, _key(review), review.body))
+        for remark in await sight.repo.remarks(pull):
+            where = f"{remark.path}:{remark.line}" if remark.line else remark.path
+            found.append((remark.author, f"remark-{remark.id}", f"{where}: {remark.body}"))
+    return tuple(
+        [
+            (key, clip(redact(words.strip()), MAX_FEEDBACK_BYTES))
+            for author, key, words in found
+            if not (author.is_bot or author.is_us) and await sight.can_write(author.login)
+        ]
+    )
 
 
 def _key(comment: Comment) -> str:

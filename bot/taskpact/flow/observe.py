@@ -1,19 +1,18 @@
-"""Reading an issue as it is now, and saying what is new as events."""
+"""Reading an issue or PR as it is now, and saying what is new as events."""
 
 import asyncio
 
 from taskpact.flow.listen import listen
 from taskpact.flow.parts import Parts
+from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
 from taskpact.flow.sight import Sight
 from taskpact.flow.surroundings import surroundings
-from taskpact.forges.protocol import Pull, Thread
 from taskpact_policies.life.events import (
     BodySeen,
     BranchLost,
     Commanded,
     Event,
     PullSeen,
-    PullState,
     ThreadGone,
 )
 from taskpact_policies.life.model import Change, Pact
@@ -24,15 +23,22 @@ class Unsettled(Exception):
     """The thread changed while it was being read."""
 
 
-async def observe(parts: Parts, pact: Pact, sight: Sight) -> list[Event]:
-    """No events, if the thread is none of our business."""
-    thread = await sight.read(pact.ref.number)
+async def observe(parts: Parts, pact: Pact, sight: Sight, *, owned: bool) -> list[Event]:
+    """No events, if the thread is none of our business, or only that of the issue that owns it."""
+    thread = await sight.repo.thread(pact.ref.number)
     if not thread:
         return [ThreadGone()] if pact.version else []
-    if thread.pull:
+    if thread.pull and thread.author.is_us:
         return []
     reading = await asyncio.to_thread(read_body, thread.body)
+    bare_pull = thread.pull and not reading and not pact.had_spec
+    if bare_pull and (await offer(parts, pact.ref, thread) or owned):
+        return []
+    await sight.look_at(thread)
+    if bare_pull:
+        await judge_unspecified(parts, pact.ref, sight, thread)
     pulls = [event for change in pact.changes.values() if (event := await _pull(sight, change))]
+    linked = await chosen_pull(parts, pact, sight)
     said = await listen(parts, pact, sight, reading)
     commanded = any(isinstance(event, Commanded) for event in said)
     if not (pact.version or commanded or (reading and thread.open)):
@@ -43,20 +49,18 @@ async def observe(parts: Parts, pact: Pact, sight: Sight) -> list[Event]:
         if not again or (again.body, again.pull) != (thread.body, thread.pull):
             raise Unsettled
     facts = await surroundings(parts, pact.ref.repo_key, sight.repo)
-    return [*pulls, BodySeen(thread.title, thread.author.login, thread.open, reading, facts), *said]
+    pull = await pull_state(sight, thread, thread.pull) if thread.pull else None
+    seen = BodySeen(thread.title, thread.author.login, thread.open, reading, facts, pull, linked)
+    return [*pulls, seen, *said]
 
 
 async def _pull(sight: Sight, change: Change) -> Event | None:
-    thread = await sight.read(change.pr) if change.pr else None
+    thread = await sight.read(change.pr) if change.pr and change.kind != "adopted" else None
     if not thread or not thread.pull:
         return None
-    state = pull_state(thread, thread.pull)
+    state = await pull_state(sight, thread, thread.pull)
     just_closed = not (state.open or state.merged or change.pr_closed)
     # Deleting a branch closes its PR, which is not the same as turning the work down.
     if just_closed and not await sight.repo.tip(change.branch):
         return BranchLost(change.key, None)
     return PullSeen(change.key, state)
-
-
-def pull_state(thread: Thread, pull: Pull) -> PullState:
-    return PullState(pull.number, pull.branch, pull.head, pull.base, thread.open, pull.merged)

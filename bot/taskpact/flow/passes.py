@@ -6,10 +6,12 @@ from contextlib import suppress
 import structlog
 
 from taskpact.flow.branches import sync_branches
+from taskpact.flow.merge import land
 from taskpact.flow.observe import Unsettled, observe
 from taskpact.flow.parts import Parts
 from taskpact.flow.publish import Publisher
 from taskpact.flow.sight import Sight
+from taskpact.flow.standing import standings
 from taskpact.flow.survey import survey
 from taskpact.forges.protocol import Refused, Unavailable
 from taskpact.store.inbox import WHOLE_REPO, Turn
@@ -92,22 +94,24 @@ async def _pass(parts: Parts, turn: Turn) -> float | None:
     ref = turn.ref
     repo = await parts.repository(ref.repo_key)
     if ref.number == WHOLE_REPO:
-        return await survey(parts, ref.repo_key, repo)
+        await survey(parts, ref.repo_key, repo)
+        return None
     if owners := await asyncio.to_thread(parts.pacts.of_pull, ref):
         await asyncio.to_thread(parts.inbox.wake, ref.repo_key, owners)
-        return None
+        parts.stirred.set()
     pact = await asyncio.to_thread(parts.pacts.load, ref) or Pact(ref=ref)
     sight = Sight(repo)
-    events = await observe(parts, pact, sight)
+    events = await observe(parts, pact, sight, owned=bool(owners))
     if not events:
         return None
     expected = record(pact, events, parts.clock())
     events += await sync_branches(expected, repo, parts.mirror(ref.repo_key))
+    events += await standings(parts, expected, sight)
     now = parts.clock()
     pact = await asyncio.to_thread(parts.pacts.advance, turn, events)
     publisher = Publisher(parts, pact, sight)
     await publisher.publish()
-    if publisher.learned:
+    if await land(parts, publisher.pact, sight) or publisher.learned:
         return now
     alarms = [next_alarm(pact, now), now + PUT_OFF_SECONDS if publisher.put_off else None]
     return min(filter(None, alarms), default=None)

@@ -14,12 +14,15 @@ class Sight:
     _writers: dict[str, bool] = field(default_factory=dict)
 
     async def read(self, number: int) -> Thread | None:
-        """The body first: a comment that is not there yet will be written after this body."""
         thread = await self.repo.thread(number)
         if thread:
-            self.threads[number] = thread
-            self.comments[number] = await self.repo.comments(thread)
+            await self.look_at(thread)
         return thread
+
+    async def look_at(self, thread: Thread) -> None:
+        """The body came first: a comment that is not there yet will be written after it."""
+        self.threads[thread.number] = thread
+        self.comments[thread.number] = await self.repo.comments(thread)
 
     async def can_write(self, login: str) -> bool:
         if login not in self._writers:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from pydantic import TypeAdapter
 
@@ -11,7 +12,11 @@ from taskpact.forges.protocol import (
     CheckReport,
     Comment,
     Label,
+    MergeGroup,
+    OtherCheck,
     Pull,
+    Refused,
+    Remark,
     RepoAddress,
     RepoInfo,
     Repository,
@@ -19,6 +24,7 @@ from taskpact.forges.protocol import (
     User,
 )
 from taskpact.workspace import Mirror, Remote
+from taskpact_policies.evidence import Verdict
 
 YOU = User("you")
 BOT = User("taskpact", is_bot=True, is_us=True)
@@ -57,6 +63,12 @@ class LocalForge:
 
     def repository(self, address: RepoAddress) -> Repository:
         return self
+
+    async def repositories(self) -> list[RepoAddress]:
+        return []
+
+    async def examine(self) -> list[Verdict]:
+        return []
 
     async def aclose(self) -> None:
         pass
@@ -120,6 +132,26 @@ class LocalForge:
 
     async def report(self, check: CheckReport) -> None:
         self.on_check(check)
+
+    async def remarks(self, number: int) -> list[Remark]:
+        return []
+
+    async def other_checks(self, commit: str) -> list[OtherCheck]:
+        return []
+
+    async def merge(
+        self, number: int, head: str, method: str, title: str, message: str
+    ) -> Literal["merged", "queued"]:
+        raise Refused("A local run leaves its branch for you to merge.")
+
+    async def merge_groups(self) -> list[MergeGroup]:
+        return []
+
+    async def close_issue(self, number: int) -> None:
+        pass
+
+    async def changed(self, cursor: str | None, since: float) -> tuple[list[int], str]:
+        return [], ""
 
     def can_spare_writes(self) -> bool:
         return True

@@ -39,7 +39,9 @@ def showing(pact: Pact, change: Change, gate: Gate) -> Showing:
     next_step = f"To go on, a maintainer comments:\n{fence(now.command)}" if now.command else ""
     waiting = document(sentence(now.reason), next_step) or "The status comment says more."
     if now.state in VOID:
-        return Showing("action_required", VOID[now.state], waiting, only_to_replace=True)
+        return Showing(
+            "action_required", VOID[now.state], waiting, only_to_replace=change.kind != "adopted"
+        )
     if gate in results:
         return verdict_showing(results[gate].verdict)
     if gate not in gates(pact, change):
@@ -54,6 +56,33 @@ def showing(pact: Pact, change: Change, gate: Gate) -> Showing:
         "Its turn comes later." if stopper else waiting,
         only_to_replace=True,
     )
+
+
+def queue_showing(pact: Pact, change: Change, gate: Gate) -> Showing:
+    """On a merge queue's commit the integration gate runs, and the others follow its result."""
+    result = pact.queue_result(change)
+    if change_status(pact, change).state not in ("verified", "verifying"):
+        return Showing("action_required", "Not run.", "The PR is no longer verified.")
+    if not result:
+        return Showing("running", "Verifying.", "The integration gate runs on the queue's commit.")
+    if gate == "integration":
+        return verdict_showing(result.verdict)
+    if not result.verdict.passed:
+        return Showing(
+            "action_required", "Not run: taskpact/integration did not pass.", "See there."
+        )
+    title = f"Passed on the PR's head {(change.head or '')[:7]}."
+    return Showing(
+        "success", title, "On this commit, the integration gate ran every command again."
+    )
+
+
+def unspecified(passes: bool) -> Showing:
+    if passes:
+        why = "The policy says `unspecified_prs: pass`."
+        return Showing("success", "Nothing was checked: this PR has no spec.", why)
+    how = "Add one to its body, or say `Closes #N` of a task that waits for a PR."
+    return Showing("failure", "This PR has no spec.", how)
 
 
 def verdict_showing(verdict: Verdict) -> Showing:

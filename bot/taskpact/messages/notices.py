@@ -27,7 +27,8 @@ MAX_JSON_BYTES = 45_000
 def notice_comment(key: str, notice: Notice) -> str:
     match notice:
         case Reply():
-            body = document(sentence(notice.sentence), closing=_command(notice.command))
+            proof = evidence(notice.evidence) if notice.evidence else ()
+            body = document(sentence(notice.sentence), *proof, closing=_command(notice.command))
         case Help():
             body = _help()
         case Summons():

@@ -54,6 +54,16 @@ def pull_body(pact: Pact, change: Change) -> str:
     return document(*map(without_closing, blocks), closing=closes)
 
 
+def merge_title(title: str, number: int) -> str:
+    return f"{defuse(plain(title.removeprefix('WIP: '), 200))} (#{number})"
+
+
+def merge_message(pact: Pact, change: Change) -> str:
+    contract = pact.contract(change)
+    trailers = [f"Taskpact-Task: {terms.name}" for terms in contract.terms] if contract else []
+    return "\n".join([*trailers, f"Taskpact-Head: {change.head}"])
+
+
 def _approvals(pact: Pact, change: Change, contract: Contract) -> str:
     approvals = (task.approval for task in pact.tasks_of(change) if task.approval)
     said = " ".join(f"{code(one.by)} approved {code(one.terms.name)}." for one in approvals)

@@ -59,7 +59,7 @@ def _lead(pact: Pact, task: Task, now: Status) -> str:
         return (
             f"It may change {count(len(spec.scope.allowed_paths), 'path')} and must pass "
             f"{count(len(spec.acceptance), 'check')} within "
-            f"{count(spec.budget.max_minutes, 'minute')}."
+            f"{count(spec.budget.max_minutes, 'minute')}. {sentence(now.reason)}"
         )
     change = pact.change_of(task)
     parts = [sentence(now.reason)]

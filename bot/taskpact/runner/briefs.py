@@ -25,6 +25,7 @@ def implementer_brief(
             "Checkpoint of the last session",
             checkpoint.model_dump_json(include={"reason", "handoff"}) if checkpoint else "",
         ),
+        ("The base is merged in now; resolve its conflicts in", _bullets(work.conflicts)),
         ("What the last attempt left to mend", evidence(work.evidence) if work.evidence else ""),
     )
 
@@ -65,6 +66,10 @@ def _terms(contract: Contract, policy: Policy, change: Change) -> list[tuple[str
             ),
         ),
         ("Decisions that are settled", _bullets([*shared.decisions, *answers])),
+        (
+            "Feedback from maintainers, oldest first; meet it within the contract",
+            clip(_bullets(change.work.feedback), MAX_EVIDENCE_BYTES),
+        ),
     ]
 
 

@@ -11,10 +11,13 @@ from taskpact.runner.lease import Assignment
 from taskpact.runner.metering import blocked, faulted, meter
 from taskpact.runner.progress import Progress
 from taskpact.settings import Lane
+from taskpact.workspace import Conflict
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.expectation import missing_program
 from taskpact_policies.life.events import BaseTried, SessionBegan
 from taskpact_policies.life.runs import Context, Outcome
+from taskpact_policies.phrases import codes
+from taskpact_policies.scope import Fence
 
 ROTATIONS = {"rotated": "context_threshold", "overflow": "context_overflow"}
 
@@ -38,6 +41,20 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
         conduct = Conduct(progress)
         ending = await _converse(conduct, lane)
         return await _leave(conduct, ending, lane)
+
+
+async def catch_up(assignment: Assignment, bench: Bench, head: str, base_tip: str) -> Outcome:
+    """Merge the base in, conflict markers and all, for the next session to mend."""
+    conflicts: tuple[str, ...] = ()
+    try:
+        merged = await bench.mirror.merge(head, base_tip, f"Merge {assignment.change.base}")
+    except Conflict as conflict:
+        merged, conflicts = conflict.commit, conflict.paths
+    fence = Fence.of(assignment.contract.tasks, bench.policy)
+    if outside := [path for path in conflicts if fence.refusal(path)]:
+        return blocked(f"It conflicts with its base outside the scope, in {codes(outside)}.")
+    await bench.mirror.push(await assignment.lease.remote(), merged, assignment.run_ref)
+    return Outcome(name="caught_up", head=merged, conflicts=conflicts)
 
 
 async def _try_base(assignment: Assignment, bench: Bench, base: str) -> str | None:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from taskpact.agents.supervisor import ModelFault
 from taskpact.runner import gates
 from taskpact.runner.bench import Bench, SetupFailed
-from taskpact.runner.implement import implement
+from taskpact.runner.implement import catch_up, implement
 from taskpact.runner.lease import Assignment
 from taskpact.runner.metering import blocked, faulted
 from taskpact.runner.review import review
 from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
 from taskpact.workspace.workspace import Workspace
 from taskpact_policies.life.runs import Fault, GateKey, Hold, Outcome, Result
+from taskpact_policies.scope import Fence
 
 
 async def perform(assignment: Assignment, workspace: Workspace, secrets: Sequence[str]) -> Outcome:
@@ -48,6 +49,8 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
     if not base:
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
     bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets)
+    if not key and change.work.catch_up:
+        return await catch_up(assignment, bench, head, base_tip)
     if not key:
         return await implement(assignment, bench, head, base)
     result = await _gate(assignment, bench, key, base, base_tip)
@@ -66,12 +69,14 @@ async def _gate(
                 key.head,
                 base,
                 done=work.done,
-                passed_on_base=work.passed_on_base or (),
+                passed_on_base=work.passed_on_base,
             )
         case "integration":
             verdict = await gates.integration(bench, contract, key.head, base_tip)
         case _:
             return Result(key=key, verdict=await review(assignment, bench, key.head, base))
-    # No agent's stray file is ever pushed, so one on the branch is for people to settle.
-    about_files = any(part.path and part.status == "failed" for part in verdict.walk())
-    return Result(key=key, verdict=verdict, base_tip=base_tip, mendable=not about_files)
+    # No agent's stray file is ever pushed, so trouble outside the scope is for people to settle.
+    fence = Fence.of(contract.tasks, bench.policy)
+    paths = (part.path for part in verdict.walk() if part.path and part.status == "failed")
+    mendable = not any(fence.refusal(path) for path in paths)
+    return Result(key=key, verdict=verdict, base_tip=base_tip, mendable=mendable)

@@ -1,6 +1,7 @@
 """A session's worktree as git sees it: taking it up, measuring it and saving it."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 
 from taskpact.runner.bench import Bench
@@ -12,6 +13,7 @@ from taskpact_policies.evidence import FileChange
 from taskpact_policies.scope import Fence
 
 PUSH_PAUSES = (0.5, 2.0)
+CONFLICT_MARKER = re.compile(rb"^(<{7}|>{7}) [0-9a-f]{40}", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,13 @@ class Progress:
             strays=sorted(outside & touched),
             edited=bool(touched - outside),
         )
+
+    async def unresolved(self, survey: Survey) -> list[str]:
+        return [
+            path
+            for path in self.assignment.change.work.conflicts
+            if CONFLICT_MARKER.search(await self.bench.mirror.read(survey.snapshot, path) or b"")
+        ]
 
     async def save(self, survey: Survey, what: str) -> str:
         """Commit all but the strays, and push that to the run's own ref."""

@@ -10,6 +10,7 @@ from fastapi import FastAPI
 
 from taskpact.flow.intake import Intake
 from taskpact.flow.parts import Parts
+from taskpact.forges.gitea import GiteaForge
 from taskpact.forges.github import GitHubForge
 from taskpact.forges.protocol import Forge, Refused
 from taskpact.server.machine import machine
@@ -29,8 +30,9 @@ class Service:
 
 
 def forges_of(settings: Settings) -> dict[str, Forge]:
+    forges: dict[str, Forge] = {"gitea": GiteaForge(settings.gitea)} if settings.gitea else {}
     try:
-        return {"github": GitHubForge(settings.github)} if settings.github.app_id else {}
+        return forges | ({"github": GitHubForge(settings.github)} if settings.github.app_id else {})
     except Refused as error:
         raise SettingsError(str(error)) from None
 
@@ -45,10 +47,11 @@ async def service(settings: Settings) -> AsyncIterator[Service]:
 
         async def registered() -> None:
             parts.settings = settings.with_registered_app()
-            parts.forges.update(forges_of(parts.settings))
+            parts.forges["github"] = GitHubForge(parts.settings.github)
 
         def webhook_secret(forge: str) -> str | None:
-            secret = parts.settings.github.webhook_secret
+            section = parts.settings.gitea if forge == "gitea" else parts.settings.github
+            secret = section.webhook_secret if section else None
             return secret.get_secret_value() if secret else None
 
         setup_token = secrets.token_urlsafe(24)

@@ -31,7 +31,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         if not running.parts.forges:
             print(f"Register its GitHub App at {url}/setup?token={running.setup_token}", flush=True)
         if not settings.lanes:
-            print("No lane is set, so no agent will work on tasks. See docs/setup.md.", flush=True)
+            print("No lane is set, so people do the tasks, and no agent does.", flush=True)
         # No access log: the set-up link carries its token.
         config = uvicorn.Config(
             running.app, access_log=False, log_level="warning", timeout_graceful_shutdown=5

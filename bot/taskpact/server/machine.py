@@ -3,7 +3,7 @@
 import asyncio
 import fcntl
 import secrets
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -14,6 +14,7 @@ from taskpact.flow.execute import execute
 from taskpact.flow.parts import Parts
 from taskpact.flow.passes import keep_passing
 from taskpact.flow.reconcile import reconcile
+from taskpact.flow.survey import poll
 from taskpact.forges.protocol import Forge
 from taskpact.settings import Settings, SettingsError
 from taskpact.store.database import Database
@@ -49,7 +50,13 @@ async def machine(settings: Settings, forges: dict[str, Forge]) -> AsyncIterator
             reconcile(parts.pacts, runners, jobs, settings.dead_after_seconds)
 
         parts.inbox.wake_repos()
-        for loop in (keep_passing(parts), _every(settings.dead_after_seconds / 6, upkeep)):
+        loops = [
+            keep_passing(parts),
+            _every(settings.dead_after_seconds / 6, lambda: asyncio.to_thread(upkeep)),
+        ]
+        if settings.poll_seconds:
+            loops.append(_every(settings.poll_seconds, lambda: poll(parts)))
+        for loop in loops:
             stack.push_async_callback(_cancel, asyncio.create_task(loop))
         yield parts
 
@@ -96,10 +103,10 @@ def _occupy(data_dir: Path) -> Iterator[str]:
         yield file.read()
 
 
-async def _every(seconds: float, chore: Callable[[], None]) -> None:
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
-            await asyncio.to_thread(chore)
+            await chore()
         except Exception:
             log.exception("upkeep failed")
         await asyncio.sleep(seconds)

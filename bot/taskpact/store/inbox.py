@@ -22,6 +22,7 @@ class Watched:
     name: str
     installation: str | None
     watched_since: float
+    cursor: str | None
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,11 @@ class Inbox:
                         connection.execute(press.on_conflict_do_nothing())
             wake(self.database, connection, woken)
 
-    def wake(self, repo: str, numbers: Iterable[int]) -> None:
+    def wake(self, repo: str, numbers: Iterable[int], cursor: str | None = None) -> None:
+        """A poll's cursor moves in the transaction that stores what the poll found."""
         with self.database.writing() as connection:
+            if cursor:
+                connection.execute(update(repos).where(repos.c.key == repo).values(cursor=cursor))
             wake(self.database, connection, ((repo, number) for number in numbers))
 
     def wake_repos(self) -> None:
@@ -90,7 +94,7 @@ class Inbox:
     def watched(self, repo: str) -> Watched:
         with self.database.reading() as connection:
             row = connection.execute(select(repos).where(repos.c.key == repo)).one()
-        return Watched(row.key, row.name, row.installation, row.watched_since)
+        return Watched(row.key, row.name, row.installation, row.watched_since, row.cursor)
 
     def presses(self, repo: str, numbers: Iterable[int]) -> list[tuple[int, str, str]]:
         query = select(presses.c.number, presses.c.key, presses.c.login).where(
@@ -157,5 +161,5 @@ def _numbers(connection: Connection, repo: str, hint: Hint) -> list[int]:
         return list(connection.scalars(query))
     if hint.branch and hint.branch.startswith("pact/"):
         number = hint.branch.removeprefix("pact/").partition("-")[0]
-        return [int(number)] if number.isdecimal() and len(number) < 10 else []
+        return [int(number)] if number.isdecimal() and len(number) < 10 else [WHOLE_REPO]
     return [WHOLE_REPO]

@@ -39,7 +39,9 @@ class Jobs:
         DBOS.register_queue(QUEUE, worker_concurrency=workers)
 
     def stop(self) -> None:
-        DBOS.destroy(workflow_completion_timeout_sec=5)
+        # Asked to wait, DBOS sleeps a second even if there is nothing to wait for.
+        busy = DBOS.list_workflows(status="PENDING", executor_id=self.runner, load_input=False)
+        DBOS.destroy(workflow_completion_timeout_sec=5 if busy else 0)
         self.client.destroy()
 
     def enqueue(self, connection: Connection, run_id: str) -> None:

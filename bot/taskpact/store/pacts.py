@@ -5,17 +5,21 @@ import secrets
 from collections.abc import Sequence
 from typing import Protocol
 
+from pydantic import TypeAdapter
 from sqlalchemy import Connection, delete, select, update
 
 from taskpact.store import inbox
 from taskpact.store.database import Database
 from taskpact.store.tables import pacts, presses, pulls, repos, runs
 from taskpact_policies.life.events import Commanded, Ended, Event, RunEvent
+from taskpact_policies.life.landing import Claim
 from taskpact_policies.life.model import Facts, Pact, Ref
 from taskpact_policies.life.record import record
-from taskpact_policies.life.wanted import dispatch
+from taskpact_policies.life.status import change_status
+from taskpact_policies.life.wanted import claims, dispatch, waits_for_neighbours
 
 PRESS = "press-"
+_CLAIMS = TypeAdapter(list[Claim])
 
 
 class LeaseLost(Exception):
@@ -43,7 +47,10 @@ class Pacts:
             before = self._lock(connection, turn.ref)
             if not inbox.holds(connection, turn):
                 raise LeaseLost
-            after = dispatch(record(before, events, now), now, lambda: secrets.token_hex(8))
+            neighbours = _neighbours(connection, turn.ref)
+            after = dispatch(
+                record(before, events, now), now, lambda: secrets.token_hex(8), neighbours
+            )
             keys = (event.key for event in events if isinstance(event, Commanded))
             if pressed := [key.removeprefix(PRESS) for key in keys if key.startswith(PRESS)]:
                 here = presses.c.repo == turn.ref.repo_key
@@ -90,9 +97,29 @@ class Pacts:
         with self.database.reading() as connection:
             return [number for number in connection.scalars(query) if number != ref.number]
 
-    def decided_without(self, repo: str, facts: Facts) -> list[int]:
-        """The unfinished pacts that have not seen these facts."""
-        query = select(pacts.c.number).where(pacts.c.repo == repo, pacts.c.facts != _print(facts))
+    def offer(self, issue: Ref, pull: int) -> None:
+        row = self.database.insert(pulls).values(
+            repo=issue.repo_key, number=pull, pact=issue.number
+        )
+        with self.database.writing() as connection:
+            connection.execute(row.on_conflict_do_nothing())
+            inbox.wake(self.database, connection, [(issue.repo_key, issue.number)])
+
+    def offered_to(self, issue: Ref) -> list[int]:
+        query = select(pulls.c.number).filter_by(repo=issue.repo_key, pact=issue.number)
+        with self.database.reading() as connection:
+            return sorted(connection.scalars(query))
+
+    def tests(self, ref: Ref, head: str) -> bool:
+        """Whether this commit is the head of some task of the repository."""
+        query = select(pulls.c.number).filter_by(repo=ref.repo_key, head=head)
+        with self.database.reading() as connection:
+            return connection.scalar(query) is not None
+
+    def decided_without(self, repo: str, facts: Facts, tip: str | None) -> list[int]:
+        """The open pacts that have not seen these facts, or this tip if it matters to them."""
+        stale = (pacts.c.facts != _print(facts)) | (pacts.c.base_tip != (tip or ""))
+        query = select(pacts.c.number).where(pacts.c.repo == repo, pacts.c.facts > "", stale)
         with self.database.reading() as connection:
             return list(connection.scalars(query))
 
@@ -104,21 +131,30 @@ class Pacts:
         if after == before:
             return
         after.version += 1
-        ref, now = after.ref, self.database.clock()
+        ref, now, held = after.ref, self.database.clock(), claims(after)
         columns = {
             "document": after.model_dump_json(),
             "facts": _print(after.facts) if after.open else None,
+            "base_tip": _watched_tip(after),
+            "claims": _CLAIMS.dump_json(held).decode() if held else None,
+            "waiting": waits_for_neighbours(after),
             "updated_at": now,
         }
         row = self.database.insert(pacts).values(repo=ref.repo_key, number=ref.number, **columns)
         connection.execute(
             row.on_conflict_do_update(index_elements=["repo", "number"], set_=columns)
         )
-        if (links := _links(after)) != _links(before):
-            here = {"repo": ref.repo_key, "pact": ref.number}
-            connection.execute(delete(pulls).filter_by(**here))
-            for number, head in links.items():
-                connection.execute(pulls.insert().values(number=number, head=head, **here))
+        for number, head in _links(after).items() - _links(before).items():
+            link = self.database.insert(pulls).values(
+                repo=ref.repo_key, number=number, pact=ref.number, head=head
+            )
+            keys = ["repo", "number", "pact"]
+            connection.execute(link.on_conflict_do_update(index_elements=keys, set_={"head": head}))
+        if set(claims(before)) - set(held):
+            waiting = select(pacts.c.number).filter_by(repo=ref.repo_key, waiting=True)
+            inbox.wake(
+                self.database, connection, ((ref.repo_key, n) for n in connection.scalars(waiting))
+            )
         self._save_runs(connection, before, after, now)
 
     def _save_runs(self, connection: Connection, before: Pact, after: Pact, now: float) -> None:
@@ -148,6 +184,21 @@ def _load(connection: Connection, ref: Ref) -> Pact | None:
     query = select(pacts.c.document).filter_by(repo=ref.repo_key, number=ref.number)
     document = connection.scalar(query)
     return Pact.model_validate_json(document) if document else None
+
+
+def _neighbours(connection: Connection, ref: Ref) -> list[Claim]:
+    others = (pacts.c.repo == ref.repo_key) & (pacts.c.number != ref.number)
+    documents = connection.scalars(select(pacts.c.claims).where(others, pacts.c.claims > ""))
+    return [claim for document in documents for claim in _CLAIMS.validate_json(document)]
+
+
+def _watched_tip(pact: Pact) -> str | None:
+    for change in pact.changes.values():
+        standing = change.current_standing
+        ours = change.kind != "adopted" and change.base == pact.facts.default_branch
+        if standing and ours and change_status(pact, change).state == "verified":
+            return standing.base_tip
+    return None
 
 
 def _links(pact: Pact) -> dict[int, str | None]:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Double,
     Index,
@@ -27,6 +28,7 @@ repos = Table(
     Column("name", Text, nullable=False),
     Column("installation", Text),
     Column("watched_since", Double, nullable=False),
+    Column("cursor", Text),
 )
 
 pacts = Table(
@@ -36,11 +38,16 @@ pacts = Table(
     Column("number", BigInteger, primary_key=True),
     Column("document", Text, nullable=False),
     Column("facts", Text),  # a fingerprint of the surroundings; null once nothing is left to do
+    Column("base_tip", Text),  # set while a move of the default branch could matter
+    Column("claims", Text),
+    Column("waiting", Boolean, nullable=False),  # for a neighbour's claim to end
     Column("updated_at", Double, nullable=False),
     Index("pacts_by_facts", "repo", "facts"),
+    Index("pacts_by_claims", "repo", "claims"),
+    Index("pacts_by_waiting", "repo", "waiting"),
 )
 
-# Which pact a PR or a commit belongs to.
+# Which pact a PR or a commit belongs to, or once did.
 pulls = Table(
     "pulls",
     metadata,

@@ -26,7 +26,7 @@ def approve(pact: Pact, targets: tuple[Target, ...], by: str, vouched: bool, now
         task.previous, task.drifted, task.cancelled = None, False, False
         change = pact.change_of(task)
         change.work, change.round = Work(), change.round + 1
-        if change.pr_closed:
+        if change.pr_closed and change.kind != "adopted":
             # Work goes on in a new PR, from whatever people left of the branch.
             change.pr = change.head = change.pushed = None
             change.pr_closed, change.discard_edits = False, True
@@ -49,7 +49,7 @@ def _choose(pact: Pact, target: Target, vouched: bool) -> tuple[Task, Terms]:
     if target.digest is None:
         if len(task.digests) > 1:
             raise Refusal(f"The spec of {task.id} was edited, so name the digest you read.", line)
-        if not vouched:
+        if not vouched or task.live.head:
             raise Refusal(f"Name the digest of {task.id}, so that no edit can slip in.", line)
         return task, task.live
     named = [digest for digest in task.digests if digest.startswith(target.digest.lower())]

@@ -3,7 +3,7 @@
 from taskpact_policies.life import branches
 from taskpact_policies.life.contract import Terms
 from taskpact_policies.life.events import BodySeen, PullState
-from taskpact_policies.life.model import WHOLE, Change, Pact, Task
+from taskpact_policies.life.model import WHOLE, Change, Pact, Task, Work
 from taskpact_policies.spec.coherence import coherence_problems
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import Reading
@@ -14,7 +14,8 @@ def seen(pact: Pact, event: BodySeen) -> None:
     pact.title, pact.author, pact.facts = event.title, event.author, event.facts
     pact.had_spec = pact.had_spec or event.reading is not None
     spec = _accept(pact, event.reading)
-    head = event.pull.head if event.pull and not event.pull.trusted else None
+    pull = event.pull or event.linked
+    head = pull.head if pull and not pull.trusted else None
     live = {
         task.task_id.lower(): Terms(
             task=task, shared=spec.shared, digest=digest(spec.shared, task, head), head=head
@@ -28,6 +29,7 @@ def seen(pact: Pact, event: BodySeen) -> None:
     if event.pull:
         _adopt(pact, event.pull)
     else:
+        _link(pact, event.linked)
         _lay_out(pact)
     if not event.open:
         close(pact)
@@ -80,11 +82,35 @@ def _adopt(pact: Pact, pull: PullState) -> None:
     branches.pull_seen(pact, change, pull)
 
 
+def _link(pact: Pact, pull: PullState | None) -> None:
+    """A task that people do takes their PR as its change, for as long as the PR says so."""
+    for key, change in pact.changes.items():
+        if change.merged or len(pact.changes) > 1:
+            continue
+        if change.kind == "adopted" and (not pull or pull.number != change.pr):
+            change.kind, change.claimed, change.work = "task", False, Work()
+            change.pr = change.head = change.pushed = None
+            pact.tasks[key].drifted = False
+            if not _as_approved(pact.tasks[key]):
+                pact.tasks[key].approval = None
+        if pull:
+            change.kind, change.branch = "adopted", pull.branch
+            branches.pull_seen(pact, change, pull)
+
+
+def _as_approved(task: Task) -> bool:
+    return task.approval is not None and task.live == task.approval.terms
+
+
 def _lay_out(pact: Pact) -> None:
     """One change per task, and one for the whole if there are several. Claimed ones stay put."""
     tasks = pact.listed()
     feature_branch = f"pact/{pact.ref.number}"
-    kept = {key: change for key, change in pact.changes.items() if change.claimed or change.head}
+    kept = {
+        key: change
+        for key, change in pact.changes.items()
+        if change.claimed or change.head or change.run
+    }
     if len(tasks) > 1 or WHOLE in kept:
         whole = pact.changes.get(WHOLE) or Change(
             key=WHOLE, kind="feature", task_keys=[], branch=feature_branch, base=""

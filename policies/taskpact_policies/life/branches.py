@@ -1,6 +1,7 @@
 """What happened to a change's branch and PR."""
 
 from taskpact_policies.life.events import BranchAdvanced, BranchLost, ForgeRefused, PullState
+from taskpact_policies.life.landing import Standing
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.runs import Hold
 
@@ -9,6 +10,7 @@ def pull_seen(pact: Pact, change: Change, pull: PullState) -> None:
     if change.merged:
         return
     change.pr, change.base, change.merged = pull.number, pull.base, pull.merged
+    change.merged_head = pull.head if pull.merged else None
     change.pr_closed = not pull.open and not pull.merged
     if change.kind == "adopted":
         change.head = change.pushed = pull.head
@@ -39,3 +41,16 @@ def lost(change: Change, event: BranchLost) -> None:
 
 def refused(change: Change, event: ForgeRefused) -> None:
     change.work.hold = change.work.hold or Hold(sentence=event.message)
+
+
+def standing_seen(change: Change, now: Standing, at: float) -> None:
+    was, change.standing = change.standing, now
+    if not was or was.head != now.head:
+        change.standing_since = at
+    elif (was.ci, was.approvals, was.draft) != (now.ci, now.approvals, now.draft):
+        change.merge_refusal = None  # what was refused may go through now
+
+
+def enqueued(change: Change) -> None:
+    """The queue keeps the order from here on."""
+    change.merge = change.merge and change.merge.but(enqueued=True, turn=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from taskpact_policies.commands import Command, Mistake
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import Usage
+from taskpact_policies.life.landing import Standing
 from taskpact_policies.life.model import Facts, Receipt
 from taskpact_policies.life.runs import Outcome
 from taskpact_policies.spec.reader import Reading
@@ -29,6 +30,7 @@ class BodySeen:
     reading: Reading | None
     facts: Facts
     pull: PullState | None = None  # set if the body is a PR's
+    linked: PullState | None = None  # the PR in which people do the task
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class Commanded:
     command: Command | Mistake
     # The body's author may write, and the body cannot have changed unseen before the comment.
     body_vouched: bool = False
+    feedback: tuple[tuple[str, str], ...] = ()  # what maintainers wrote in reviews, by key
+    implied: bool = False  # by a review that requests changes; it is never refused aloud
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,28 @@ class BranchLost:
 class ForgeRefused:
     change: str
     message: str
+
+
+@dataclass(frozen=True)
+class StandingSeen:
+    change: str
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class Enqueued:
+    change: str
+
+
+@dataclass(frozen=True)
+class MergeRefused:
+    change: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Tidied:
+    change: str
 
 
 @dataclass(frozen=True)
@@ -153,6 +179,10 @@ Event = (
     | BranchAdvanced
     | BranchLost
     | ForgeRefused
+    | StandingSeen
+    | Enqueued
+    | MergeRefused
+    | Tidied
     | Posted
     | Shown
     | RunEvent

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import FileChange, Verdict
 from taskpact_policies.life.contract import Approval, Contract, Terms
+from taskpact_policies.life.landing import MergeOrder, MergeRefusal, Standing
 from taskpact_policies.life.notices import Notice
 from taskpact_policies.life.runs import (
     Checkpoint,
@@ -79,6 +80,9 @@ class Work(BaseModel):
     done: DoneSignal | None = None
     finished: bool = False
     evidence: Verdict | None = None  # what the next session has to mend
+    feedback: list[str] = []  # from maintainers
+    catch_up: bool = False  # the base is to be merged in before the next session
+    conflicts: tuple[str, ...] = ()
     failures: int = 0
     hold: Hold | None = None
     faults: list[Fault] = []
@@ -110,6 +114,17 @@ class Change(BaseModel):
     diff: tuple[FileChange, ...] = ()
     results: dict[Gate, Result] = {}
     run: Run | None = None
+    standing: Standing | None = None
+    standing_since: float = 0
+    queue_result: Result | None = None
+    merge: MergeOrder | None = None
+    merge_refusal: MergeRefusal | None = None
+    merged_head: str | None = None
+    tidied: bool = False
+
+    @property
+    def current_standing(self) -> Standing | None:
+        return self.standing if self.standing and self.standing.head == self.head else None
 
 
 class Receipt(Value):
@@ -135,6 +150,7 @@ class Pact(BaseModel):
     tasks: dict[str, Task] = {}
     changes: dict[str, Change] = {}
     seen: list[str] = []  # comments and button presses that have had their turn
+    heard: list[str] = []  # reviews and inline comments that an agent has been given
     commands: int = 0  # how many took effect; the status comment carries it, to tell a restore
     told: list[str] = []  # strangers who have had their one reply
     summoned: dict[str, str] = {}
@@ -165,8 +181,10 @@ class Pact(BaseModel):
         terms = tuple(task.approval.terms for task in self.tasks_of(change) if task.approval)
         if not terms:
             return None
-        name = "all" if change.key == WHOLE else f"task-{change.key}"
-        return Contract(terms=terms, worktree=f"{self.ref.number}-{name}", branch=change.branch)
+        return Contract(terms=terms, worktree=self.worktree(change), branch=change.branch)
+
+    def worktree(self, change: Change) -> str:
+        return f"{self.ref.number}-{'all' if change.key == WHOLE else f'task-{change.key}'}"
 
     def gate_key(self, change: Change) -> GateKey | None:
         contract = self.contract(change)
@@ -180,3 +198,14 @@ class Pact(BaseModel):
         """Those that still hold."""
         key = self.gate_key(change)
         return {gate: result for gate, result in change.results.items() if result.key == key}
+
+    def queue_key(self, change: Change) -> GateKey | None:
+        """For the commit that a merge queue has made of this change."""
+        key, standing = self.gate_key(change), change.current_standing
+        return (
+            key.but(head=standing.queue_head) if key and standing and standing.queue_head else None
+        )
+
+    def queue_result(self, change: Change) -> Result | None:
+        result = change.queue_result
+        return result if result and result.key == self.queue_key(change) else None

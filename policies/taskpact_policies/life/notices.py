@@ -14,6 +14,7 @@ class Reply(Value):
     number: int
     sentence: str
     command: str | None = None
+    evidence: Verdict | None = None
 
 
 class Help(Value):

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from taskpact_policies.commands import COMMANDS, Command, Mistake
 from taskpact_policies.life.approval import Refusal, approval_line, approve
 from taskpact_policies.life.events import Amnesia, Commanded
-from taskpact_policies.life.model import Answer, Change, Pact
+from taskpact_policies.life.landing import MergeOrder
+from taskpact_policies.life.model import WHOLE, Answer, Change, Pact
 from taskpact_policies.life.notices import Help, Reply
 from taskpact_policies.life.runs import Spent
-from taskpact_policies.life.status import RETRY, change_status, needs_session
+from taskpact_policies.life.status import RETRY, bot_works_on, change_status, needs_session
+
+MAX_FEEDBACK = 100
 
 
 def obey(pact: Pact, event: Commanded, now: float) -> None:
@@ -27,14 +30,14 @@ def obey(pact: Pact, event: Commanded, now: float) -> None:
         if command.name == "approve":
             approve(pact, command.targets, event.by, event.body_vouched, now)
         elif command.name in ORDERS:
-            ORDERS[command.name](pact, event, command)
+            ORDERS[command.name](pact, event, command, now)
         else:
             raise Refusal(f"`/pact {command.name}` is not available here.")
         pact.commands += 1
         if command.ignored:
             raise Refusal(f"Only the first command counted, not `/pact {command.ignored[0]}`.")
     except Refusal as refusal:
-        if _gets_reply(pact, event, "refusal"):
+        if not event.implied and _gets_reply(pact, event, "refusal"):
             pact.outbox[key] = Reply(
                 number=event.number, sentence=refusal.sentence, command=refusal.command
             )
@@ -78,7 +81,7 @@ def _restart(change: Change) -> None:
     work.hold, work.faults, work.not_before = None, [], 0
 
 
-def _answer(pact: Pact, event: Commanded, command: Command) -> None:
+def _answer(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     asking = [
         (change, hold)
         for change in _addressed(pact, event)
@@ -98,7 +101,7 @@ def _retry_helps(pact: Pact, change: Change) -> bool:
     return now.state == "blocked" or now.command == RETRY
 
 
-def _retry(pact: Pact, event: Commanded, command: Command) -> None:
+def _retry(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     stuck = [change for change in _addressed(pact, event) if _retry_helps(pact, change)]
     if not stuck:
         line = approval_line(pact)
@@ -114,7 +117,7 @@ def _retry(pact: Pact, event: Commanded, command: Command) -> None:
                 task.previous, task.drifted = None, False
 
 
-def _verify(pact: Pact, event: Commanded, command: Command) -> None:
+def _verify(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     states = [(change, change_status(pact, change).state) for change in _addressed(pact, event)]
     ready = [
         change
@@ -132,7 +135,7 @@ def _verify(pact: Pact, event: Commanded, command: Command) -> None:
         change.work.finished, change.round = True, change.round + 1
 
 
-def _cancel(pact: Pact, event: Commanded, command: Command) -> None:
+def _cancel(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     tasks = [
         task
         for change in _addressed(pact, event)
@@ -145,9 +148,54 @@ def _cancel(pact: Pact, event: Commanded, command: Command) -> None:
         task.approval, task.drifted, task.cancelled = None, False, True
 
 
-ORDERS: dict[str, Callable[[Pact, Commanded, Command], None]] = {
+def _fix(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    change = _pull_addressed(pact, event)
+    if not bot_works_on(pact, change):
+        raise Refusal("No agent works on this PR. Push the fix yourself, and the gates run again.")
+    if change_status(pact, change).state not in (
+        "queued",
+        "running",
+        "verifying",
+        "verified",
+        "blocked",
+    ):
+        raise Refusal("The spec as it stands needs approval.", approval_line(pact))
+    fresh = {key: words for key, words in event.feedback if key not in pact.heard}
+    notes = [words for words in (*fresh.values(), command.text) if words]
+    if not notes:
+        raise Refusal("There is no new review feedback. Say what to fix.", "/pact fix TEXT")
+    pact.heard += fresh
+    _restart(change)
+    work = change.work
+    work.feedback = [*work.feedback, *notes][-MAX_FEEDBACK:]
+    work.finished, work.failures, change.round = False, 0, change.round + 1
+
+
+def _merge(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    change = _pull_addressed(pact, event)
+    key, state = pact.gate_key(change), change_status(pact, change)
+    if change.merge and change.merge.key == key:
+        raise Refusal("It is waiting to be merged already.")
+    if not key or state.state != "verified":
+        head = (change.head or "")[:7]
+        raise Refusal(f"`{head}` is not verified: it is `{state.state}`.", state.command)
+    change.merge, change.merge_refusal = MergeOrder(key=key, by=event.by, at=now), None
+
+
+def _pull_addressed(pact: Pact, event: Commanded) -> Change:
+    """On the issue of a feature, that is the feature's PR."""
+    changes = _addressed(pact, event)
+    change = next((c for c in changes if c.key == WHOLE), changes[0] if changes else None)
+    if not change or not change.pr or change.pr_closed:
+        raise Refusal("There is no open PR here.")
+    return change
+
+
+ORDERS: dict[str, Callable[[Pact, Commanded, Command, float], None]] = {
     "answer": _answer,
     "retry": _retry,
     "verify": _verify,
     "cancel": _cancel,
+    "fix": _fix,
+    "merge": _merge,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import assert_never
 
-from taskpact_policies.life import body, branches, events, orders, reports
+from taskpact_policies.life import body, branches, events, merging, orders, reports
 from taskpact_policies.life.model import Pact
 
 
@@ -36,6 +36,14 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             branches.lost(pact.changes[event.change], event)
         case events.ForgeRefused():
             branches.refused(pact.changes[event.change], event)
+        case events.StandingSeen():
+            branches.standing_seen(pact.changes[event.change], event.standing, now)
+        case events.Enqueued():
+            branches.enqueued(pact.changes[event.change])
+        case events.MergeRefused():
+            merging.give_up(pact, pact.changes[event.change], event.message)
+        case events.Tidied():
+            pact.changes[event.change].tidied = True
         case events.Posted():
             pact.outbox.pop(event.key, None)
         case events.Shown():

@@ -1,7 +1,7 @@
 """What a run reports. A run that is no longer open changes nothing."""
 
-from taskpact_policies.evidence import Verdict
 from taskpact_policies.life import events
+from taskpact_policies.life.feedback import send_back
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import CheckpointTaken
 from taskpact_policies.life.runs import Fault, Hold, Outcome, Result, Run, Spent
@@ -64,7 +64,8 @@ def _keep_work(pact: Pact, change: Change, run: Run, outcome: Outcome) -> None:
 
 
 def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float) -> None:
-    if run.job.kind != "session" and (run.stopping or run.job.key != pact.gate_key(change)):
+    awaited = run.job.key in (pact.gate_key(change), pact.queue_key(change))
+    if run.job.kind != "session" and (run.stopping or not awaited):
         return  # nobody waits for this gate any more, so its troubles hold nothing up
     work = change.work
     if outcome.fault:
@@ -72,12 +73,14 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
         return
     work.faults = []
     work.hold = work.hold or outcome.hold
-    if outcome.done and not change.discard_edits:
+    if outcome.conflicts is not None:
+        work.catch_up, work.conflicts = False, outcome.conflicts
+    if outcome.done and not change.discard_edits and run.job.round == change.round:
         work.done, work.finished, work.evidence = outcome.done, True, None
-        change.checkpoint = None
+        change.checkpoint, work.conflicts = None, ()
         change.round += 1
     if outcome.failure:
-        _fail(pact, change, outcome.failure)
+        send_back(pact, change, outcome.failure)
     if outcome.result:
         _judge(pact, change, run, outcome.result)
 
@@ -85,20 +88,14 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
 def _judge(pact: Pact, change: Change, run: Run, result: Result) -> None:
     if run.job.kind == "session" or result.key != run.job.key:
         return
+    if result.key != pact.gate_key(change):
+        change.queue_result = result
+        return
     change.results[run.job.kind] = result
     if result.verdict.status == "failed" and result.mendable and bot_works_on(pact, change):
-        _fail(pact, change, result.verdict)
-
-
-def _fail(pact: Pact, change: Change, evidence: Verdict) -> None:
-    work = change.work
-    work.failures += 1
-    work.finished, work.evidence = False, evidence
-    if work.failures >= pact.facts.policy.max_attempts:
-        work.hold = Hold(
-            sentence=f"Attempt {work.failures} failed, and the policy allows no more.",
-            evidence=evidence,
-        )
+        send_back(pact, change, result.verdict)
+        # The agent can mend only what it can reproduce.
+        change.work.catch_up = run.job.kind == "integration"
 
 
 def _wait(change: Change, fault: Fault, now: float) -> None:

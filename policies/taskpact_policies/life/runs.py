@@ -22,6 +22,7 @@ class Job(Value):
     change: str
     contract_hash: str
     key: GateKey | None = None
+    round: int = 0  # a session of an earlier round has not heard the latest feedback
 
 
 class Run(Value):
@@ -106,6 +107,7 @@ class Outcome(Value):
     checkpoint: Checkpoint | None = None
     done: DoneSignal | None = None
     result: Result | None = None
+    conflicts: tuple[str, ...] | None = None  # set once the base has been merged in
     failure: Verdict | None = None
     hold: Hold | None = None
     fault: Fault | None = None

@@ -4,7 +4,7 @@ from typing import Literal
 
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.contract import Contract
-from taskpact_policies.life.model import Change, Pact, Task
+from taskpact_policies.life.model import WHOLE, Change, Facts, Pact, Task
 from taskpact_policies.life.runs import Gate, Hold
 from taskpact_policies.policy import POLICY_PATH
 from taskpact_policies.value import Value
@@ -54,7 +54,7 @@ def obstacle(pact: Pact, change: Change) -> Status | None:
         return Status(state="blocked", reason=f"`{POLICY_PATH}` on the default branch has errors.")
     if change.work.hold:
         return _held(change.work.hold)
-    if len(pact.changes) > 1 or change.kind != "task":
+    if len(pact.changes) > 1:
         return Status(state="queued", reason="Only an issue with a single task can be worked on.")
     if needs_session(change):
         return _session_obstacle(pact, change, contract)
@@ -75,9 +75,24 @@ def bot_works_on(pact: Pact, change: Change) -> bool:
     return change.kind != "adopted" and lane != HUMAN_LANE and bool(pact.facts.lanes)
 
 
+def awaits_pull(pact: Pact) -> bool:
+    """Whether this issue's one task is for people to do, in a PR that says it closes it."""
+    if len(pact.changes) != 1 or WHOLE in pact.changes:
+        return False
+    [change] = pact.changes.values()
+    live = pact.tasks[change.key].live
+    asked = live.task.lane if live else None
+    human = (asked or lane_name(pact, "implementer")) == HUMAN_LANE or not pact.facts.lanes
+    return (human and not change.head) if change.kind == "task" else (human or not live)
+
+
 def gates(pact: Pact, change: Change) -> list[Gate]:
+    return gates_of(pact.facts)
+
+
+def gates_of(facts: Facts) -> list[Gate]:
     """In order: deterministic before semantic."""
-    policy, lanes = pact.facts.policy, pact.facts.lanes
+    policy, lanes = facts.policy, facts.lanes
     # A reviewer that the policy names but the server lacks is an error, not a missing check.
     reviewer = "default" in lanes or (bool(lanes) and "reviewer" in policy.lanes)
     if policy.review and reviewer:
@@ -108,7 +123,9 @@ def _consent(pact: Pact, task: Task) -> Status | None:
     if not task.live:
         return Status(state="invalid", reason="Its spec is missing or has errors.")
     if not task.approval:
-        return Status(state="pending_human", command=approve)
+        head = task.live.head
+        covers = f"The digest covers commit `{head[:7]}`; read its code first." if head else ""
+        return Status(state="pending_human", reason=covers, command=approve)
     return None
 
 
@@ -126,7 +143,10 @@ def _session_obstacle(pact: Pact, change: Change, contract: Contract) -> Status 
     lane = lane_name(pact, "implementer", contract)
     if not bot_works_on(pact, change):
         why = f"its lane is `{lane}`" if lane == HUMAN_LANE else "this server has no lane"
-        return Status(state="queued", reason=f"No agent works on it: {why}.")
+        how = f"It waits for a PR that says `Closes #{pact.ref.number}`."
+        if not awaits_pull(pact):
+            how = f"Push the work to `{change.branch}`, and comment `{VERIFY}`."
+        return Status(state="queued", reason=f"No agent works on it: {why}. {how}")
     if lane not in pact.facts.lanes:
         known = ", ".join(f"`{name}`" for name in pact.facts.lanes)
         reason = f"This server has no lane `{lane}`. It has {known}."
@@ -164,4 +184,19 @@ def _progress(pact: Pact, change: Change) -> Status:
             return Status(
                 state="blocked", reason=verdict.sentence, command=VERIFY, evidence=verdict
             )
-    return Status(state="verified", reason=f"Every gate passed on `{(change.head or '')[:7]}`.")
+    reason = f"Every gate passed on `{(change.head or '')[:7]}`.{_merge_note(pact, change)}"
+    return Status(state="verified", reason=reason)
+
+
+def _merge_note(pact: Pact, change: Change) -> str:
+    order, refusal = change.merge, change.merge_refusal
+    if not order:
+        stands = refusal is not None and refusal.key == pact.gate_key(change)
+        return f" It was not merged. {refusal.sentence}" if refusal and stands else ""
+    if order.enqueued:
+        return " It is in the merge queue."
+    if order.behind:
+        return f" It will be merged after #{order.behind}."
+    return (
+        " It is being merged." if order.turn else " It will be merged once the other checks pass."
+    )

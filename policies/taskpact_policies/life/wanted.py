@@ -1,19 +1,33 @@
 """`wanted` says what should run. `dispatch` opens those runs and stops all others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
+from taskpact_policies.life.feedback import heed_the_repository
+from taskpact_policies.life.landing import Claim
+from taskpact_policies.life.merging import MAX_WAIT_HOURS, line_up, merge_claims
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import Summons
 from taskpact_policies.life.runs import Job, Run
-from taskpact_policies.life.status import gates, needs_session, obstacle, status
+from taskpact_policies.life.status import (
+    bot_works_on,
+    change_status,
+    gates,
+    needs_session,
+    obstacle,
+    status,
+)
 
 
 def wanted(pact: Pact, now: float) -> list[Job]:
     return [job for change in pact.changes.values() if (job := _next_job(pact, change, now))]
 
 
-def dispatch(pact: Pact, now: float, new_id: Callable[[], str]) -> Pact:
+def dispatch(
+    pact: Pact, now: float, new_id: Callable[[], str], neighbours: Sequence[Claim] = ()
+) -> Pact:
     pact = pact.model_copy(deep=True)
+    heed_the_repository(pact)
+    line_up(pact, neighbours, now)
     jobs = {job.change: job for job in wanted(pact, now)}
     for change in pact.changes.values():
         job = jobs.get(change.key)
@@ -26,10 +40,31 @@ def dispatch(pact: Pact, now: float, new_id: Callable[[], str]) -> Pact:
     return pact
 
 
+def claims(pact: Pact) -> list[Claim]:
+    return merge_claims(pact)
+
+
+def waits_for_neighbours(pact: Pact) -> bool:
+    return any(change.merge and change.merge.behind for change in pact.changes.values())
+
+
 def next_alarm(pact: Pact, now: float) -> float | None:
-    """When time alone will change what is wanted."""
-    waits = (change.work.not_before for change in pact.changes.values())
-    return min((at for at in waits if at > now), default=None)
+    """When to look again, even if no hint comes."""
+    alarms = (at for change in pact.changes.values() for at in _alarms(pact, change, now))
+    return min((at for at in alarms if at > now), default=None)
+
+
+def _alarms(pact: Pact, change: Change, now: float) -> Iterator[float]:
+    yield change.work.not_before
+    if change.merge:
+        yield change.merge.at + MAX_WAIT_HOURS * 3600
+    standing, age = change.current_standing, now - change.standing_since
+    if not standing or standing.ci not in ("pending", "silent"):
+        return
+    mendable = bot_works_on(pact, change) and change_status(pact, change).state == "verified"
+    # No poll shows a check finishing, so an awaited one is asked after, ever more rarely.
+    if change.merge or (mendable and age < MAX_WAIT_HOURS * 3600):
+        yield now + min(max(15, age / 4), 600)
 
 
 def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
@@ -37,7 +72,9 @@ def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
     if not contract or obstacle(pact, change) or now < change.work.not_before:
         return None
     if needs_session(change):
-        return Job(kind="session", change=change.key, contract_hash=contract.hash)
+        return Job(
+            kind="session", change=change.key, contract_hash=contract.hash, round=change.round
+        )
     if change.head != change.pushed:
         return None
     results = pact.results(change)
@@ -46,7 +83,9 @@ def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
             key = pact.gate_key(change)
             return Job(kind=gate, change=change.key, contract_hash=contract.hash, key=key)
         if not results[gate].verdict.passed:
-            break
+            return None
+    if (key := pact.queue_key(change)) and not pact.queue_result(change):
+        return Job(kind="integration", change=change.key, contract_hash=contract.hash, key=key)
     return None
 
 

@@ -20,10 +20,15 @@ def upgrade() -> None:
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("document", sa.Text(), nullable=False),
         sa.Column("facts", sa.Text(), nullable=True),
+        sa.Column("base_tip", sa.Text(), nullable=True),
+        sa.Column("claims", sa.Text(), nullable=True),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
         sa.Column("updated_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("repo", "number"),
     )
+    op.create_index("pacts_by_claims", "pacts", ["repo", "claims"], unique=False)
     op.create_index("pacts_by_facts", "pacts", ["repo", "facts"], unique=False)
+    op.create_index("pacts_by_waiting", "pacts", ["repo", "waiting"], unique=False)
     op.create_table(
         "presses",
         sa.Column("repo", sa.Text(), nullable=False),
@@ -48,6 +53,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("installation", sa.Text(), nullable=True),
         sa.Column("watched_since", sa.Double(), nullable=False),
+        sa.Column("cursor", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(

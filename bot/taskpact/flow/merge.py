@@ -1,0 +1,71 @@
+"""Asking the forge to merge, and clearing up afterwards."""
+
+import asyncio
+
+import structlog
+
+from taskpact.flow.execute import run_refs
+from taskpact.flow.parts import Parts
+from taskpact.flow.sight import Sight
+from taskpact.forges.protocol import Refused
+from taskpact.messages.pull import merge_message, merge_title
+from taskpact.workspace import BranchMoved, PushRefused, SandboxUnavailable
+from taskpact_policies.life.events import Enqueued, Event, MergeRefused, Tidied
+from taskpact_policies.life.merging import is_due
+from taskpact_policies.life.model import Change, Pact
+
+log = structlog.get_logger()
+
+
+async def land(parts: Parts, pact: Pact, sight: Sight) -> bool:
+    """Whether anything happened that the next pass must see."""
+    for change in pact.changes.values():
+        if change.merged and not change.tidied and not change.run:
+            await _tidy(parts, pact, change, sight)
+            event: Event | None = Tidied(change.key)
+        elif is_due(pact, change):
+            event = await _merge(pact, change, sight)
+        else:
+            continue
+        if event:
+            await asyncio.to_thread(parts.pacts.note, pact.ref, event)
+        return True
+    return False
+
+
+async def _merge(pact: Pact, change: Change, sight: Sight) -> Event | None:
+    repo, standing = sight.repo, change.current_standing
+    # No forge pins the base, so the last look at it is as late as can be.
+    if not change.pr or not standing or await repo.tip(change.base) != standing.base_tip:
+        return None
+    title = merge_title(sight.threads[change.pr].title, change.pr)
+    try:
+        result = await repo.merge(
+            change.pr,
+            standing.head,
+            pact.facts.policy.merge_method,
+            title,
+            merge_message(pact, change),
+        )
+    except Refused as refusal:
+        return MergeRefused(change.key, str(refusal))
+    return Enqueued(change.key) if result == "queued" else None
+
+
+async def _tidy(parts: Parts, pact: Pact, change: Change, sight: Sight) -> None:
+    repo, issue = sight.repo, sight.threads.get(pact.ref.number)
+    last = change.kind == "feature" or len(pact.changes) == 1
+    if last and issue and issue.open and not issue.pull:
+        await repo.close_issue(issue.number)
+    if change.kind == "adopted":
+        return
+    mirror, remote = parts.mirror(pact.ref.repo_key), await repo.remote()
+    refs = list(await mirror.remote_refs(remote, f"{run_refs(pact.ref)}*")) if last else []
+    if await repo.tip(change.branch) == change.merged_head:  # or people have pushed to it since
+        refs.append(f"refs/heads/{change.branch}")
+    try:
+        await mirror.delete(remote, refs)
+        workspace = await parts.workspace(pact.ref.repo_key)
+        await workspace.remove_worktree(pact.worktree(change))
+    except (PushRefused, BranchMoved, SandboxUnavailable) as error:
+        log.warning("not all was cleared up", pact=pact.ref.key, reason=str(error))

@@ -1,0 +1,80 @@
+"""Other people's PRs: those that answer a task, and those that have no spec at all."""
+
+import asyncio
+
+from taskpact.flow.parts import Parts
+from taskpact.flow.sight import Sight
+from taskpact.flow.surroundings import surroundings
+from taskpact.forges.protocol import CheckReport, Pull, Thread
+from taskpact.messages.checks import unspecified
+from taskpact.messages.markers import STATUS
+from taskpact_policies.closing import closed_by
+from taskpact_policies.life.events import PullState
+from taskpact_policies.life.model import Pact, Ref
+from taskpact_policies.life.status import awaits_pull, gates_of
+from taskpact_policies.spec.reader import read_body
+
+MAX_OFFERS = 20
+
+
+async def pull_state(sight: Sight, thread: Thread, pull: Pull) -> PullState:
+    author = thread.author
+    trusted = not pull.from_fork and (author.is_us or await sight.can_write(author.login))
+    return PullState(
+        pull.number, pull.branch, pull.head, pull.base, thread.open, pull.merged, trusted
+    )
+
+
+async def offer(parts: Parts, ref: Ref, thread: Thread) -> bool:
+    """Bring a PR to the notice of the tasks that wait for one. Whether there were any."""
+    taken = False
+    for number in closed_by(thread.body):
+        issue = await asyncio.to_thread(parts.pacts.load, ref.but(number=number))
+        if issue and awaits_pull(issue):
+            await asyncio.to_thread(parts.pacts.offer, issue.ref, thread.number)
+            taken = True
+    return taken
+
+
+async def chosen_pull(parts: Parts, pact: Pact, sight: Sight) -> PullState | None:
+    """The PR that this issue's task is held to. A stranger's never keeps a maintainer's out."""
+    if not awaits_pull(pact):
+        return None
+    states = []
+    for number in (await asyncio.to_thread(parts.pacts.offered_to, pact.ref))[-MAX_OFFERS:]:
+        thread = await sight.repo.thread(number)
+        if not thread or not thread.pull or not (thread.open or thread.pull.merged):
+            continue
+        if pact.ref.number in closed_by(thread.body) and not read_body(thread.body):
+            states.append((await pull_state(sight, thread, thread.pull), thread))
+    if not states:
+        return None
+    state, thread = min(states, key=lambda s: (not s[0].merged, not s[0].trusted, s[0].number))
+    await sight.look_at(thread)
+    return state
+
+
+async def judge_unspecified(parts: Parts, ref: Ref, sight: Sight, thread: Thread) -> None:
+    """Keeps no state: a report that is there already is not sent again."""
+    if not thread.pull or not thread.open or sight.ours(thread.number, STATUS):
+        return
+    facts = await surroundings(parts, ref.repo_key, sight.repo)
+    verdict = facts.policy.unspecified_prs
+    # Checks belong to a commit, so a second PR from it must not turn a task's checks green.
+    if verdict == "ignore" or await asyncio.to_thread(parts.pacts.tests, ref, thread.pull.head):
+        return
+    groups = [g.head for g in await sight.repo.merge_groups() if g.number == thread.number]
+    shown = unspecified(verdict == "pass")
+    for head in (thread.pull.head, *groups):
+        for gate in gates_of(facts):
+            await sight.repo.report(
+                CheckReport(
+                    f"taskpact/{gate}",
+                    head,
+                    thread.number,
+                    f"unspecified-{verdict}",
+                    shown.state,
+                    shown.title,
+                    shown.summary,
+                )
+            )

@@ -1,0 +1,35 @@
+"""Sending work back. Every way back spends from the same attempts, so each is bounded."""
+
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.runs import Hold
+from taskpact_policies.life.status import bot_works_on, change_status
+
+
+def send_back(pact: Pact, change: Change, evidence: Verdict) -> None:
+    work = change.work
+    work.failures += 1
+    work.finished, work.evidence = False, evidence
+    if work.failures >= pact.facts.policy.max_attempts:
+        work.hold = Hold(
+            sentence=f"Attempt {work.failures} failed, and the policy allows no more.",
+            evidence=evidence,
+        )
+
+
+def heed_the_repository(pact: Pact) -> None:
+    """A verified change of the bot's may yet fail the repository's CI, or come to conflict."""
+    for change in pact.changes.values():
+        standing = change.current_standing
+        if not standing or not bot_works_on(pact, change):
+            continue
+        if change_status(pact, change).state != "verified":
+            continue
+        integrated = change.results.get("integration")
+        if standing.new_failures:
+            sentence = f"The repository's own CI failed on `{standing.head[:7]}`."
+            failure = Verdict(status="failed", sentence=sentence, children=standing.new_failures)
+            change.standing = None
+            send_back(pact, change, failure)
+        elif standing.conflicts and integrated and integrated.base_tip != standing.base_tip:
+            del change.results["integration"]  # the gate finds the conflict, and says where

@@ -1,0 +1,116 @@
+"""One merge at a time per base, at the verified head, after integration on the base's tip."""
+
+from collections.abc import Sequence
+
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.landing import Claim, MergeOrder, MergeRefusal, Standing
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.notices import Reply
+from taskpact_policies.life.status import change_status
+
+MAX_RERUNS = 3
+SILENT_CI_SECONDS = 300
+MAX_WAIT_HOURS = 6
+
+
+def line_up(pact: Pact, neighbours: Sequence[Claim], now: float) -> None:
+    for change in pact.changes.values():
+        if change.merged:
+            change.merge = None
+        elif change.merge or _order_by_policy(pact, change, now):
+            _move_up(pact, change, [*neighbours, *merge_claims(pact, but=change)], now)
+
+
+def merge_claims(pact: Pact, but: Change | None = None) -> list[Claim]:
+    return [
+        Claim(number=change.pr or pact.ref.number, task_id=change.key, merging_into=change.base)
+        for change in pact.changes.values()
+        if change.merge and change.merge.turn and change is not but
+    ]
+
+
+def is_due(pact: Pact, change: Change) -> bool:
+    """Whether the forge should be asked to merge it now."""
+    order = change.merge
+    return bool(order and order.turn and change_status(pact, change).state == "verified")
+
+
+def give_up(pact: Pact, change: Change, why: str, evidence: Verdict | None = None) -> None:
+    order, change.merge = change.merge, None
+    if not order:
+        return
+    change.merge_refusal = MergeRefusal(key=order.key, sentence=why)
+    pact.outbox[f"unmerged-{order.at:.3f}-{change.pr}"] = Reply(
+        number=change.pr or pact.ref.number,
+        sentence=f"`{order.key.head[:7]}` was not merged. {why}",
+        evidence=evidence,
+    )
+
+
+def _order_by_policy(pact: Pact, change: Change, now: float) -> bool:
+    key, standing = pact.gate_key(change), change.current_standing
+    if pact.facts.policy.merge != "auto" or not key or not standing:
+        return False
+    refused = change.merge_refusal is not None and change.merge_refusal.key == key
+    if refused or standing.draft or standing.objected or standing.queue_head:
+        return False
+    if change_status(pact, change).state == "verified":
+        change.merge = MergeOrder(key=key, by=None, at=now)
+    return change.merge is not None
+
+
+def _move_up(pact: Pact, change: Change, claims: Sequence[Claim], now: float) -> None:
+    order, standing = change.merge, change.current_standing
+    if not order:
+        return
+    if objection := _objection(pact, change, order, now):
+        give_up(pact, change, *objection)
+    elif standing and not order.enqueued and _ci_is_green(change, standing, now):
+        ahead = next((claim for claim in claims if claim.merging_into == change.base), None)
+        turn = order.turn or not ahead
+        change.merge = order.but(turn=turn, behind=ahead.number if ahead and not turn else None)
+        if turn:
+            _integrate_anew(pact, change, standing)
+    else:
+        change.merge = order.but(turn=False, behind=None)
+
+
+def _objection(
+    pact: Pact, change: Change, order: MergeOrder, now: float
+) -> tuple[str, Verdict | None] | None:
+    state, standing = change_status(pact, change), change.current_standing
+    queued = pact.queue_result(change)
+    if order.key != pact.gate_key(change):
+        return "Its commit, its base or its contract has changed since.", None
+    if state.state not in ("verified", "verifying"):
+        # A blocked change brings its evidence in a comment of its own.
+        evidence = None if state.state == "blocked" else change.work.evidence
+        return state.reason or "It is no longer verified.", evidence
+    if queued and not queued.verdict.passed:
+        return f"It failed in the merge queue. {queued.verdict.sentence}", queued.verdict
+    if standing and standing.ci == "failed":
+        return "One of the repository's other checks has failed.", None
+    if standing and standing.draft:
+        return "The PR is a draft.", None
+    if not order.by and (pact.facts.policy.merge != "auto" or (standing and standing.objected)):
+        return "The policy or a review now speaks against it.", None
+    if now >= order.at + MAX_WAIT_HOURS * 3600:
+        return f"It has waited {MAX_WAIT_HOURS} hours for other checks or for its turn.", None
+    return None
+
+
+def _ci_is_green(change: Change, standing: Standing, now: float) -> bool:
+    waited = now >= change.standing_since + SILENT_CI_SECONDS
+    return standing.ci == "passed" or (standing.ci == "silent" and waited)
+
+
+def _integrate_anew(pact: Pact, change: Change, standing: Standing) -> None:
+    result, order = pact.results(change).get("integration"), change.merge
+    if not result or not order or result.base_tip == standing.base_tip:
+        return
+    if order.reruns >= MAX_RERUNS:
+        why = f"`{change.base}` moved during each of {MAX_RERUNS} runs of the integration gate."
+        give_up(pact, change, f"{why} Comment `/pact merge` when it is quieter.")
+    else:
+        change.merge = order.but(reruns=order.reruns + 1)
+        del change.results["integration"]
