@@ -33,7 +33,7 @@ def hints(event, payload):
         ("installation_repositories", {"repository": None, "repositories_removed": [SHOP]}, [{}]),
         ("status", {"state": "pending", "sha": "h"}, []),
         ("status", {"state": "failure", "sha": "h"}, [{"head": "h"}]),
-        ("merge_group", {"merge_group": {"head_sha": "h"}}, [{"head": "h"}]),
+        ("merge_group", {"merge_group": {"head_sha": "h"}}, [{}]),
         ("check_run", {"action": "created", "check_run": OURS}, []),
         ("check_run", {"action": "completed", "check_run": OURS}, []),
         ("check_run", {"action": "completed", "check_run": THEIRS}, [{"number": 5, "head": "h"}]),

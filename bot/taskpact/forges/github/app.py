@@ -31,23 +31,36 @@ class App:
         self._pacers: dict[str | None, Pacer] = defaultdict(
             lambda: Pacer(settings.write_interval_seconds, clock, sleep)
         )
+        self._listing_tokens: dict[str, models.Token] = {}  # by installation
         self._installations: dict[str, str] = {}  # this and the next two by repository id
         self._tokens: dict[str, models.Token] = {}
         self._minting: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def login(self) -> str:
         if self._clock() >= self._login[1]:
-            app = parse(models.App, await self._send("GET", "/app"))
+            app = parse(models.App, await self.send("GET", "/app"))
             self._login = (f"{app.slug}[bot]", self._clock() + LOGIN_LIFETIME)
         return self._login[0]
 
     def pacer(self, address: RepoAddress) -> Pacer:
-        return self._pacers[self._installation(address)]
+        return self.pacer_of(self._installation(address))
+
+    def pacer_of(self, installation: str | None) -> Pacer:
+        return self._pacers[installation]
+
+    async def listing_token(self, installation: str, renew: bool) -> str:
+        """For the whole installation, and good only for naming its repositories."""
+        token = self._listing_tokens.get(installation)
+        if renew or token is None or self._is_old(token):
+            path = f"/app/installations/{installation}/access_tokens"
+            reply = await self.send("POST", path, {"permissions": {"metadata": "read"}})
+            token = self._listing_tokens[installation] = parse(models.Token, reply, 201)
+        return token.token.get_secret_value()
 
     async def api_token(self, address: RepoAddress) -> models.Token:
         async with self._minting[address.id]:
             token = self._tokens.get(address.id)
-            if token is None or token.expires_at.timestamp() < self._clock() + RENEW_BEFORE:
+            if token is None or self._is_old(token):
                 token = self._tokens[address.id] = await self._mint(address)
             return token
 
@@ -62,6 +75,9 @@ class App:
             wanted["workflows"] = granted["workflows"]
         return (await self._mint(address, permissions=wanted)).token.get_secret_value()
 
+    def _is_old(self, token: models.Token) -> bool:
+        return token.expires_at.timestamp() < self._clock() + RENEW_BEFORE
+
     def _installation(self, address: RepoAddress) -> str | None:
         return self._installations.get(address.id, address.installation)
 
@@ -70,9 +86,7 @@ class App:
         body = {"repository_ids": [int(address.id)], **narrowing}
 
         async def ask(installation: str) -> httpx.Response:
-            return await self._send(
-                "POST", f"/app/installations/{installation}/access_tokens", body
-            )
+            return await self.send("POST", f"/app/installations/{installation}/access_tokens", body)
 
         known = self._installation(address)
         reply = await ask(known) if known else None
@@ -83,15 +97,15 @@ class App:
         return parse(models.Token, reply, 201)
 
     async def _look_up(self, address: RepoAddress) -> str:
-        reply = await self._send("GET", f"/repos/{address.name}/installation")
+        reply = await self.send("GET", f"/repos/{address.name}/installation")
         if reply.has_redirect_location:
-            reply = await self._send("GET", f"/repositories/{address.id}/installation")
+            reply = await self.send("GET", f"/repositories/{address.id}/installation")
         if reply.status_code == 404:
             raise Refused(f"The GitHub App is not installed on {address.name}.")
         self._installations[address.id] = str(parse(models.Identified, reply).id)
         return self._installations[address.id]
 
-    async def _send(self, method: str, path: str, body: Any = None) -> httpx.Response:
+    async def send(self, method: str, path: str, body: Any = None) -> httpx.Response:
         await self._own_pacer.admit(write=False)
         reply = await self.client.send(method, path, self._auth.get_jwt(), body)
         self._own_pacer.note(reply, write=method != "GET")

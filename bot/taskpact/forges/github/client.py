@@ -51,13 +51,17 @@ class Client(GitHubCore[UnauthAuthStrategy]):
         await self._opened.aclose()
 
     async def send(
-        self, method: str, url: str, token: str | None, body: Any = None
+        self, method: str, url: str, token: str | None, body: Any = None, viewer: str = ""
     ) -> httpx.Response:
-        """Any status is a reply. GETs are conditional, so an unchanged one costs no quota."""
+        """Any status is a reply. GETs are conditional, so an unchanged one costs no quota.
+
+        `viewer` keeps replies apart where one URL shows each caller something else.
+        """
+        key = viewer + url
         headers = {"X-GitHub-Api-Version": self._version}
         if token:
             headers["Authorization"] = f"Bearer {token}"
-        known = self._cache.get(url) if method == "GET" else None
+        known = self._cache.get(key) if method == "GET" else None
         if known:
             headers["If-None-Match"] = known.headers["etag"]
         try:
@@ -69,9 +73,11 @@ class Client(GitHubCore[UnauthAuthStrategy]):
             cause = type(failure.exc).__name__
             raise Unavailable(f"GitHub did not answer at {self.api_url} ({cause}).") from None
         if known and reply.status_code == 304:
+            if dates := reply.headers.get_list("date"):
+                known.headers["date"] = dates[-1]
             return known
         if method == "GET" and reply.status_code == 200 and "etag" in reply.headers:
-            self._cache.put(url, reply)
+            self._cache.put(key, reply)
         return reply
 
 

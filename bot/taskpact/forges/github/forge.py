@@ -5,18 +5,23 @@ import time
 
 from taskpact.forges.github.api import RepoApi
 from taskpact.forges.github.app import App
+from taskpact.forges.github.changes import Changes
 from taskpact.forges.github.checks import Checks
 from taskpact.forges.github.client import Client
 from taskpact.forges.github.contents import Contents
+from taskpact.forges.github.examination import examine
+from taskpact.forges.github.feedback import Feedback
+from taskpact.forges.github.installations import repositories
 from taskpact.forges.github.labels import Labels
+from taskpact.forges.github.merging import Merging
 from taskpact.forges.github.pacing import Clock, Sleep
 from taskpact.forges.github.pulls import Pulls
-from taskpact.forges.github.threads import Threads
 from taskpact.forges.protocol import RepoAddress, Repository
 from taskpact.settings import GitHubSettings
+from taskpact_policies.evidence import Verdict
 
 
-class GitHubRepository(Contents, Threads, Labels, Pulls, Checks):
+class GitHubRepository(Contents, Feedback, Labels, Pulls, Checks, Merging, Changes):
     def can_spare_writes(self) -> bool:
         return self._api.can_spare_writes()
 
@@ -31,9 +36,16 @@ class GitHubForge:
         self, settings: GitHubSettings, *, clock: Clock = time.time, sleep: Sleep = asyncio.sleep
     ) -> None:
         self._app = App(settings, Client(settings), clock, sleep)
+        self._has_secret = bool(settings.webhook_secret)
 
     def repository(self, address: RepoAddress) -> Repository:
         return GitHubRepository(RepoApi(self._app, address))
+
+    async def repositories(self) -> list[RepoAddress]:
+        return await repositories(self._app)
+
+    async def examine(self) -> list[Verdict]:
+        return await examine(self._app, self._has_secret)
 
     async def aclose(self) -> None:
         await self._app.client.aclose()

@@ -20,8 +20,28 @@ class Numbered(BaseModel):
     number: int
 
 
-class App(BaseModel):
+class Updated(Numbered):
+    updated_at: datetime
+
+
+class Grant(BaseModel):
+    html_url: str = ""
+    permissions: dict[str, str] = {}
+    events: list[str] = []
+
+
+class App(Grant):
     slug: str
+
+
+class Installation(Grant):
+    id: int
+    owner: str = Field("an enterprise", validation_alias=AliasPath("account", "login"))
+    suspended_at: datetime | None = None
+
+
+class Hook(BaseModel):
+    url: str | None = None
 
 
 class Token(BaseModel):
@@ -39,7 +59,12 @@ class Repo(BaseModel):
     clone_url: str
 
 
+class Repos(BaseModel):
+    repositories: list[Repo]
+
+
 class Ref(BaseModel):
+    ref: str
     sha: str = Field(validation_alias=AliasPath("object", "sha"))
 
 
@@ -89,6 +114,12 @@ class Pull(Numbered):
     state: str
     draft: bool = False
     merged: bool = False
+    mergeable: bool | None = None  # None while GitHub is working it out
+
+
+class Queue(BaseModel):
+    enabled: bool = Field(validation_alias=AliasPath("data", "node", "isMergeQueueEnabled"))
+    entered: bool = Field(validation_alias=AliasPath("data", "node", "isInMergeQueue"))
 
 
 class Comment(BaseModel):
@@ -104,16 +135,44 @@ class Review(BaseModel):
     node_id: str
     user: User | None = None
     body: str | None = None
+    state: str = ""
     submitted_at: datetime | None = None  # None while it is a draft
 
 
+class Remark(BaseModel):
+    id: int
+    pull_request_review_id: int | None = None
+    user: User | None = None
+    path: str
+    line: int | None = None  # None for a whole file, or once the line has changed
+    body: str
+
+
+class Status(BaseModel):
+    context: str
+    state: str
+    description: str | None = None
+
+
+class Statuses(BaseModel):
+    statuses: list[Status]
+
+
+class Annotation(BaseModel):
+    path: str
+    start_line: int
+    message: str | None = None
+
+
 class CheckOutput(BaseModel):
+    annotations_count: int = 0
     title: str | None = None
     summary: str | None = None
 
 
 class CheckRun(BaseModel):
     id: int
+    name: str
     app: Identified | None = None
     external_id: str | None = None
     status: str

@@ -1,6 +1,7 @@
 """Issues and PRs as conversations."""
 
 from datetime import datetime
+from typing import Literal
 
 from taskpact.forges.github import models
 from taskpact.forges.github.api import PAGE_SIZE, Resource
@@ -8,6 +9,10 @@ from taskpact.forges.github.replies import expect, parse
 from taskpact.forges.protocol import Comment, Pull, Refused, Thread, User
 
 _EDITS = "query($ids: [ID!]!) { nodes(ids: $ids) { id ... on Comment { lastEditedAt } } }"
+_STANCES: dict[str, Literal["approved", "changes_requested"]] = {
+    "APPROVED": "approved",
+    "CHANGES_REQUESTED": "changes_requested",
+}
 
 
 class Threads(Resource):
@@ -61,6 +66,12 @@ class Threads(Resource):
     async def edit_comment(self, comment_id: int, body: str) -> None:
         expect(await self._api.send("PATCH", f"/issues/comments/{comment_id}", {"body": body}), 200)
 
+    async def close_issue(self, number: int) -> None:
+        issue = await self._api.find(models.Issue, f"/issues/{number}")
+        if issue and issue.state == "open":  # else a person's reason for closing it would be lost
+            fields = {"state": "closed", "state_reason": "completed"}
+            expect(await self._api.send("PATCH", f"/issues/{number}", fields), 200)
+
     async def _reviews(self, number: int) -> list[Comment]:
         reviews = await self._api.all(models.Review, f"/pulls/{number}/reviews")
         # REST does not say whether a review was edited.
@@ -73,7 +84,8 @@ class Threads(Resource):
             # Times are whole seconds, and an edit within the first must still show.
             updated = max(edited.timestamp(), created + 1) if edited else created
             author = await self._user(review.user)
-            found.append(Comment(review.id, "review", author, review.body or "", created, updated))
+            body, stance = review.body or "", _STANCES.get(review.state)
+            found.append(Comment(review.id, "review", author, body, created, updated, stance))
         return found
 
     async def _last_edits(self, ids: list[str]) -> dict[str, datetime | None]:

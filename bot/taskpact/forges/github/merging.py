@@ -1,0 +1,65 @@
+"""Merging PRs, directly or through a merge queue."""
+
+import re
+from typing import Literal
+
+from taskpact.forges.github import models
+from taskpact.forges.github.api import Resource
+from taskpact.forges.github.replies import expect, parse, reason
+from taskpact.forges.protocol import ForgeError, MergeGroup, Refused, Unavailable
+
+_QUEUE = """query($id: ID!) {
+  node(id: $id) { ... on PullRequest { isMergeQueueEnabled isInMergeQueue } }
+}"""
+_ENQUEUE = """mutation($id: ID!, $head: GitObjectID!) {
+  enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
+}"""
+_GROUP = re.compile(r"refs/heads/gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+")
+_PASSING = re.compile("base branch was modified|already in progress")
+
+
+class Merging(Resource):
+    async def merge(
+        self, number: int, head: str, method: str, title: str, message: str
+    ) -> Literal["merged", "queued"]:
+        pull = parse(models.Pull, await self._api.send("GET", f"/pulls/{number}"))
+        if pull.head.sha != head:
+            raise Refused(f"The PR's head is {pull.head.sha[:12]}, not {head[:12]}.")
+        if pull.merged:
+            return "merged"
+        if pull.state != "open":
+            raise Refused("The PR is closed.")
+        # Asked first: an App that is allowed to bypass the queue would not be refused.
+        queue = parse(models.Queue, await self._api.graphql(_QUEUE, id=pull.node_id))
+        if queue.enabled:
+            if not queue.entered:
+                await self._enqueue(pull)
+            return "queued"
+        fields = {"sha": head, "merge_method": method}
+        fields |= {"commit_title": title, "commit_message": message}
+        reply = await self._api.send("PUT", f"/pulls/{number}/merge", fields)
+        if reply.status_code in (405, 409):
+            raise _obstacle(pull, f"GitHub did not merge: {reason(reply)}.")
+        expect(reply, 200)
+        return "merged"
+
+    async def merge_groups(self) -> list[MergeGroup]:
+        path = "/git/matching-refs/heads/gh-readonly-queue"
+        refs = await self._api.find(models.Page[models.Ref], path)
+        return [
+            MergeGroup(int(found[1]), ref.sha)
+            for ref in (refs.root if refs else [])
+            if (found := _GROUP.fullmatch(ref.ref))
+        ]
+
+    async def _enqueue(self, pull: models.Pull) -> None:
+        try:
+            await self._api.graphql(_ENQUEUE, id=pull.node_id, head=pull.head.sha)
+        except Refused as refusal:
+            raise _obstacle(pull, str(refusal)) from None
+
+
+def _obstacle(pull: models.Pull, said: str) -> ForgeError:
+    words = said.lower()
+    computing = pull.mergeable is None and "mergeab" in words
+    return Unavailable(said) if computing or _PASSING.search(words) else Refused(said)
