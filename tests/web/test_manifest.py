@@ -1,4 +1,4 @@
-from taskpact.web.manifest import shipped
+from taskpact.forges.github.manifest import shipped
 from tests.support.github.manifest import EVENT_NEEDS
 
 

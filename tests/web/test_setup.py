@@ -52,9 +52,9 @@ async def confirm(site, **answers):
     return unescape(action), unescape(manifest)
 
 
-async def visit_github(site):
+async def visit_github(site, **answers):
     """Returns the address at which GitHub sends the browser back."""
-    action, manifest = await confirm(site)
+    action, manifest = await confirm(site, **answers)
     return httpx.post(action, data={"manifest": manifest}, trust_env=False).headers["location"]
 
 
@@ -86,6 +86,14 @@ async def test_the_manifest_goes_to_its_owner_without_the_token(hub, open_site, 
     assert manifest["name"] == '"><b>Pact'
     assert manifest["hook_attributes"]["url"] == "https://pact.example.test/webhooks/github"
     assert manifest["redirect_url"] == "http://127.0.0.1:8000/setup/callback"
+
+
+async def test_without_a_public_url_the_app_has_no_webhook(hub, open_site):
+    site = open_site()
+    said = (await site.post(LINK, data=ANSWERS | {"public_url": ""})).text
+    assert "Taskpact polls every 60 seconds" in said
+    assert "The App is registered" in (await site.get(await visit_github(site, public_url=""))).text
+    assert (hub.has_webhook, hub.events, site.registered[0]["webhook_secret"]) == (False, [], None)
 
 
 async def test_behind_a_proxy_the_browser_returns_by_the_public_url(open_site):

@@ -3,28 +3,19 @@
 import re
 from dataclasses import dataclass
 from ipaddress import ip_address
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-import yaml
+from taskpact.forges.github.manifest import shipped
 
 MAX_NAME = 34  # GitHub's limit
-
-
-def shipped() -> dict[str, Any]:
-    """A wheel has `app.yml` beside this file, and a checkout at its top."""
-    here = Path(__file__)
-    packaged = here.with_name("app.yml")
-    source = packaged if packaged.exists() else here.parents[3] / "app.yml"
-    return dict(yaml.safe_load(source.read_text(encoding="utf-8")))
 
 
 @dataclass(frozen=True)
 class Answers:
     organization: str = ""  # empty: the account that is signed in
     name: str = ""
-    public_url: str = ""
+    public_url: str = ""  # empty: no webhook, only polling
 
     @classmethod
     def from_form(cls, body: bytes) -> "Answers":
@@ -42,7 +33,7 @@ class Answers:
             found["organization"] = "Give the name as it is in its GitHub address, such as acme."
         if not 0 < len(self.name) <= MAX_NAME:
             found["name"] = f"Give a name of up to {MAX_NAME} characters."
-        if problem := url_problem(self.public_url):
+        if self.public_url and (problem := url_problem(self.public_url)):
             found["public_url"] = problem
         return found
 
@@ -52,6 +43,10 @@ class Answers:
 
     def manifest(self, browser_url: str) -> dict[str, Any]:
         """The browser returns the way it came, so the public URL need expose only webhooks."""
+        if not self.public_url:  # GitHub refuses events that have nowhere to go
+            silent = {key: value for key, value in shipped().items() if key != "default_events"}
+            back = f"{browser_url}/setup/callback"
+            return silent | {"name": self.name, "url": browser_url, "redirect_url": back}
         # A proxy in front hides the scheme and any path prefix, which the public URL has.
         proxied = urlsplit(browser_url).netloc == urlsplit(self.public_url).netloc
         return shipped() | {
@@ -74,7 +69,9 @@ def url_problem(url: str) -> str | None:
     if not host:
         return malformed
     if _is_local(host):
-        return f"GitHub cannot reach {host}. Give the address of a proxy or tunnel to this server."
+        return (
+            f"GitHub cannot reach {host}. Give the address of a proxy or tunnel, or leave it empty."
+        )
     return None
 
 

@@ -62,6 +62,7 @@ class _Setup:
             "setup/confirm.html",
             answers=answers,
             manifest=manifest,
+            poll_seconds=self._settings.poll_seconds,
             manifest_json=json.dumps(manifest),
             action=f"{target}?{urlencode({'state': state})}",
         )
