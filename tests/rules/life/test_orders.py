@@ -26,7 +26,7 @@ UNAPPROVED = "The spec as it stands needs approval."
         (lambda: Life().approve(), "verify", "There is no commit to verify yet."),
         (running, "verify", "The gates run by themselves once the agent has finished."),
         (lambda: Life().say("/pact cancel"), "cancel", "There is nothing here to cancel."),
-        (verified, "merge", "`/pact merge` is not available here."),
+        (verified, "fix", "There is no new review feedback. Say what to fix."),
     ],
 )
 def test_a_refused_command_changes_nothing_and_gets_a_reason(make, command, reply):

@@ -23,8 +23,14 @@ def test_no_reviewer_no_gate():
 @pytest.mark.parametrize(
     ("life", "reason"),
     [
-        (Life(lanes=()), "No agent works on it: this server has no lane."),
-        (Life(spec_with(18, "lane: human")), "No agent works on it: its lane is `human`."),
+        (
+            Life(lanes=()),
+            "No agent works on it: this server has no lane. It waits for a PR that says `Closes #12`.",
+        ),
+        (
+            Life(spec_with(18, "lane: human")),
+            "No agent works on it: its lane is `human`. It waits for a PR that says `Closes #12`.",
+        ),
         (Life(spec_with(18, "lane: big")), "This server has no lane `big`. It has `default`."),
     ],
 )

@@ -1,0 +1,70 @@
+"""The ways in which verified work comes back to the agent."""
+
+from taskpact.agents.scripted import call, reply
+from tests.support import shop
+from tests.support.shop import APPROVE, BRANCH, FINISH
+
+
+def edit(text):
+    return reply(call("write", path="tests/notes.txt", content=text), FINISH)
+
+
+def test_a_maintainers_review_reaches_the_agent_and_a_strangers_does_not(world):
+    issue = world.approved(*shop.ONE_SESSION)
+    [pull] = world.repo.pulls()
+    remark = [("shop/rounding.txt", 1, "STRANGER inline")]
+    world.repo.review(pull.number, "eve", "STRANGER", state="CHANGES_REQUESTED", remarks=remark)
+    world.settle()
+    assert len(world.model.requests) == 4
+
+    world.model.add(edit("1"), APPROVE)
+    remark = [("shop/rounding.txt", 1, "Name the standard.")]
+    world.repo.review(pull.number, "maya", "Add a test.", state="CHANGES_REQUESTED", remarks=remark)
+    world.settle()
+    told = world.model.requests[4].text
+    assert "- Add a test.\n- shop/rounding.txt:1: Name the standard." in told
+    assert not any("STRANGER" in request.text for request in world.model.requests)
+
+    world.say(issue, "/pact fix")
+    assert world.replies()[0].startswith("There is no new review feedback.")
+    world.model.add(edit("2"), APPROVE)
+    world.say(issue, "/pact fix And one more.")
+    assert "And one more." in world.model.requests[6].text
+    assert world.repo.read(BRANCH, "tests/notes.txt") == "2"
+    assert world.repo.labels(issue) == {"task_verified"}
+
+
+def test_the_repositorys_ci_sends_work_back_until_the_attempts_are_used_up(world):
+    world.policy("{max_attempts: 2, review: false}")
+    world.repo.ci(world.repo.tip("main"), "flaky", "failed")
+    issue = world.approved(*shop.ONE_SESSION[:3])
+    world.repo.ci(world.repo.tip(BRANCH), "flaky", "failed")
+    world.settle()
+    assert world.repo.labels(issue) == {"task_verified"}
+
+    world.model.add(edit("1"))
+    world.repo.ci(world.repo.tip(BRANCH), "lint", "failed", detail="line too long")
+    world.settle()
+    assert "line too long" in world.model.requests[3].text
+
+    world.repo.ci(world.repo.tip(BRANCH), "lint", "failed", detail="still too long")
+    world.settle()
+    [summons] = world.replies()
+    assert "Attempt 2 failed" in summons
+    assert "still too long" in summons
+
+
+def test_a_conflict_with_the_base_is_resolved_inside_the_scope(world):
+    world.policy("review: false")
+    issue = world.approved(*shop.ONE_SESSION[:3])
+    resolve = call("write", path="shop/rounding.txt", content="half-even, in cents\n")
+    world.model.add(reply(FINISH), reply(resolve, FINISH))
+    world.repo.push(
+        "main", {"shop/rounding.txt": "half-up, in cents\n", "shop/legacy/new.txt": "x"}
+    )
+    world.settle()
+    assert "Conflict markers remain in `shop/rounding.txt`" in world.model.requests[-1].last
+    assert world.repo.read(BRANCH, "shop/legacy/new.txt") == "x"
+
+    world.say(issue, "/pact merge")
+    assert world.repo.read("main", "shop/rounding.txt") == "half-even, in cents\n"

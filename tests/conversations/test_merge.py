@@ -1,0 +1,124 @@
+"""From verified to merged."""
+
+from inline_snapshot import snapshot
+
+from tests.support import shop
+from tests.support.repos import git
+
+
+def verified_pull(world, name, files, check="true"):
+    spec = shop.SPEC.replace("shop/rounding.txt, ", f"{name}.txt, ").replace(
+        "cat shop/rounding.txt", f"{check} && echo half-even"
+    )
+    world.repo.push(name, files)
+    pull = world.pull("maya", name, shop.body(spec))
+    world.say(pull, shop.approval(spec))
+    assert world.repo.labels(pull) == {"task_verified"}
+    return pull
+
+
+def test_two_prs_that_pass_alone_and_break_together(world):
+    world.settings["lanes"] = {}
+    world.start()
+    world.policy(
+        "integration: [{cmd: 'ls a.txt b.txt 2>/dev/null | wc -l; true', expect: {not_contains: ['2']}}]"
+    )
+    first = verified_pull(world, "a", {"a.txt": "a"})
+    second = verified_pull(world, "b", {"b.txt": "b"})
+    world.repo.ci(world.repo.tip("b"), "build", "pending")
+    world.say(second, "/pact merge")
+    assert "once the other checks pass" in world.headline(second)
+
+    world.say(first, "/pact merge")
+    world.repo.ci(world.repo.tip("b"), "build", "passed")
+    world.settle()
+    assert [pull.merged for pull in world.repo.pulls()] == [True, False]
+    assert world.replies() == snapshot(
+        [
+            "`SHA` was not merged. 1 of 2 checks failed on `SHA` merged with `SHA`.",
+            """\
+**T-42 needs a maintainer.** 1 of 2 checks failed on `SHA` merged with `SHA`.
+
+- `ls a.txt b.txt 2>/dev/null | wc -l; true` printed `2`, which it must not.
+
+| Command | Result | Time |
+| --- | --- | --- |
+| `true && echo half-even` | passed | 0.0 s |
+| `ls a.txt b.txt 2>/dev/null \\| wc -l; true` | **failed** | 0.0 s |
+
+<details><summary>Output of the failure</summary>
+
+```text
+$ ls a.txt b.txt 2>/dev/null | wc -l; true
+2
+```
+
+</details>
+
+<details><summary>Output</summary>
+
+```text
+$ true && echo half-even
+half-even
+```
+
+</details>
+
+```
+/pact verify
+```\
+""",
+        ]
+    )
+
+
+def test_the_policy_merges_once_the_rules_allow_and_then_clears_up(world):
+    world.policy("merge: auto")
+    world.repo.protect("main", required_approvals=1)
+    issue = world.approved(*shop.ONE_SESSION)
+    [pull] = world.repo.pulls()
+    assert world.replies() == snapshot(
+        [
+            "`SHA` was not merged. GitHub did not merge: At least 1 approving review is required by reviewers with write access."
+        ]
+    )
+    world.say(issue, "Any news?")
+    assert len([w for w in world.hub.writes if w.path.endswith("/merge")]) == 1
+
+    world.repo.review(pull.number, "maya", "", state="APPROVED")
+    world.settle()
+    assert world.repo.read("main", "shop/rounding.txt") == "half-even\n"
+    assert not world.repo.issue(issue).open
+    assert world.repo.branches() == ["main"]
+    assert git(world.repo.bare.path, "for-each-ref", "refs/taskpact") == ""
+    assert not list(world.folder.glob("data/repos/*/worktrees/*"))
+
+
+def test_a_force_push_that_we_never_heard_of_is_not_merged(world):
+    world.settings["lanes"] = {}
+    world.start()
+    pull = verified_pull(world, "a", {"a.txt": "a"}, check="grep -q a a.txt")
+    world.hub.drop_webhooks = True
+    head = world.repo.push("a", {"a.txt": "z"}, force=True)
+    world.hub.flush()
+    world.hub.drop_webhooks = False
+    world.say(pull, "/pact merge")
+    assert world.replies()[0] == "`SHA` is not verified: it is `verifying`."
+    assert world.checks(head)["verifier"] == "failure"
+    assert not world.repo.pulls()[0].merged
+
+
+def test_a_merge_queues_commit_is_tested_and_reported_on(world):
+    world.settings["lanes"] = {}
+    world.start()
+    world.repo.protect("main", merge_queue=True)
+    pull = verified_pull(world, "a", {"a.txt": "a"})
+    world.say(pull, "/pact merge")
+    assert "It is in the merge queue." in world.headline(pull)
+    queued = world.change(pull).standing.queue_head
+    assert world.checks(queued) == {"verifier": "success", "integration": "success"}
+    assert world.runs() == ["verifier", "integration", "integration"]
+
+    world.repo.land_queue()
+    world.settle()
+    assert world.headline(pull).startswith("**T-42 is done.**")

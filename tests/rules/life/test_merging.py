@@ -1,0 +1,65 @@
+import pytest
+
+from taskpact_policies.closing import closed_by
+from taskpact_policies.life.landing import Claim
+from taskpact_policies.life.merging import is_due
+from tests.support.life import OTHER_HEAD, verified
+
+
+def due(life):
+    return is_due(life.pact, life.change)
+
+
+@pytest.mark.parametrize(
+    ("standing", "merges"),
+    [
+        ({}, True),
+        ({"ci": "pending"}, False),
+        ({"ci": "silent"}, False),
+        ({"draft": True}, False),
+        ({"objected": True}, False),
+    ],
+)
+def test_what_the_policy_merges(standing, merges):
+    assert due(verified(merge="auto").stand(**standing)) == merges
+
+
+def test_nothing_merges_unasked():
+    assert not due(verified().stand())
+
+
+def test_checks_that_never_start_are_waited_for_a_while_and_unfinished_ones_not_for_ever():
+    assert due(verified().stand(ci="silent").say("/pact merge").wait(300))
+    life = verified().stand(ci="pending").say("/pact merge").wait(6 * 3600)
+    assert (life.change.merge, "waited 6 hours" in life.replies[0]) == (None, True)
+
+
+def test_one_merge_at_a_time_per_base():
+    life = verified().stand()
+    life.neighbours = [Claim(number=7, task_id="x", merging_into="main")]
+    assert life.say("/pact merge").status.reason.endswith("It will be merged after #7.")
+    life.neighbours = [Claim(number=7, task_id="x", merging_into="release")]
+    assert due(life.see())
+
+
+def test_a_base_that_keeps_moving_ends_in_a_message():
+    life = verified(merge="auto")
+    life.stand("0" * 40)
+    for tip in "123":
+        assert life.jobs == ["integration"]
+        tested = life.tip
+        life.stand(tip * 40).tip = tested
+        life.judge()
+    life.stand("4" * 40)
+    assert (life.jobs, life.state, len(life.replies)) == ([], "verified", 1)
+    assert "`main` moved during each of 3 runs" in life.replies[0]
+
+
+def test_an_order_is_for_one_commit():
+    life = verified().stand(ci="pending").say("/pact merge").push(OTHER_HEAD)
+    assert (life.change.merge, "has changed since" in life.replies[0]) == (None, True)
+
+
+def test_only_visible_closing_words_count():
+    body = "Fixes #3, closes: #4 <!-- Closes #5 --> `closes #6` see #7, fixes #3"
+    assert closed_by(body) == [3, 4]
