@@ -32,7 +32,7 @@ async def observe(parts: Parts, pact: Pact, sight: Sight, *, owned: bool) -> lis
         return []
     reading = await asyncio.to_thread(read_body, thread.body)
     bare_pull = thread.pull and not reading and not pact.had_spec
-    if bare_pull and (await offer(parts, pact.ref, thread) or owned):
+    if bare_pull and (await offer(parts, pact.ref, sight, thread) or owned):
         return []
     await sight.look_at(thread)
     if bare_pull:

@@ -25,8 +25,11 @@ async def pull_state(sight: Sight, thread: Thread, pull: Pull) -> PullState:
     )
 
 
-async def offer(parts: Parts, ref: Ref, thread: Thread) -> bool:
+async def offer(parts: Parts, ref: Ref, sight: Sight, thread: Thread) -> bool:
     """Bring a PR to the notice of the tasks that wait for one. Whether there were any."""
+    # A stranger could otherwise end any such task by editing a PR that was merged long ago.
+    if not thread.open and not await sight.can_write(thread.author.login):
+        return False
     taken = False
     for number in closed_by(thread.body):
         issue = await asyncio.to_thread(parts.pacts.load, ref.but(number=number))
@@ -41,7 +44,9 @@ async def chosen_pull(parts: Parts, pact: Pact, sight: Sight) -> PullState | Non
     if not awaits_pull(pact):
         return None
     states = []
-    for number in (await asyncio.to_thread(parts.pacts.offered_to, pact.ref))[-MAX_OFFERS:]:
+    offered = await asyncio.to_thread(parts.pacts.offered_to, pact.ref)
+    held = [change.pr for change in pact.changes.values() if change.pr]
+    for number in sorted({*held, *offered[-MAX_OFFERS:]}):
         thread = await sight.repo.thread(number)
         if not thread or not thread.pull or not (thread.open or thread.pull.merged):
             continue

@@ -71,6 +71,8 @@ def queue_showing(pact: Pact, change: Change, gate: Gate) -> Showing:
         return Showing(
             "action_required", "Not run: taskpact/integration did not pass.", "See there."
         )
+    if gate not in pact.results(change):
+        return Showing("running", "Verifying.", "This gate has yet to pass on the PR's head.")
     title = f"Passed on the PR's head {(change.head or '')[:7]}."
     return Showing(
         "success", title, "On this commit, the integration gate ran every command again."

@@ -49,6 +49,8 @@ def standing_seen(change: Change, now: Standing, at: float) -> None:
         change.standing_since = at
     elif (was.ci, was.approvals, was.draft) != (now.ci, now.approvals, now.draft):
         change.merge_refusal = None  # what was refused may go through now
+    if change.merge and (now.queue_head or (was and was.queue_head)):
+        change.merge = change.merge.but(left_queue_at=None if now.queue_head else at)
 
 
 def enqueued(change: Change) -> None:

@@ -32,4 +32,5 @@ def heed_the_repository(pact: Pact) -> None:
             change.standing = None
             send_back(pact, change, failure)
         elif standing.conflicts and integrated and integrated.base_tip != standing.base_tip:
+            change.standing = None  # or a conflict that has gone would void each new result too
             del change.results["integration"]  # the gate finds the conflict, and says where

@@ -31,6 +31,7 @@ class MergeOrder(Value):
     behind: int | None = None
     reruns: int = 0
     enqueued: bool = False
+    left_queue_at: float | None = None
 
 
 class MergeRefusal(Value):

@@ -10,6 +10,7 @@ from taskpact_policies.life.status import change_status
 
 MAX_RERUNS = 3
 SILENT_CI_SECONDS = 300
+QUEUE_GRACE_SECONDS = 120  # a queue also drops its commit to merge it, or to build another
 MAX_WAIT_HOURS = 6
 
 
@@ -54,6 +55,10 @@ def _order_by_policy(pact: Pact, change: Change, now: float) -> bool:
     refused = change.merge_refusal is not None and change.merge_refusal.key == key
     if refused or standing.draft or standing.objected or standing.queue_head:
         return False
+    # A stranger can retarget their PR, and no digest covers the base.
+    by_stranger = any(task.live and task.live.head for task in pact.tasks_of(change))
+    if by_stranger and change.base != pact.facts.default_branch:
+        return False
     if change_status(pact, change).state == "verified":
         change.merge = MergeOrder(key=key, by=None, at=now)
     return change.merge is not None
@@ -88,6 +93,8 @@ def _objection(
         return state.reason or "It is no longer verified.", evidence
     if queued and not queued.verdict.passed:
         return f"It failed in the merge queue. {queued.verdict.sentence}", queued.verdict
+    if order.left_queue_at and now >= order.left_queue_at + QUEUE_GRACE_SECONDS:
+        return "It was taken out of the merge queue. Comment `/pact merge` to try again.", None
     if standing and standing.ci == "failed":
         return "One of the repository's other checks has failed.", None
     if standing and standing.draft:

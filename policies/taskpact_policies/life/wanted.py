@@ -4,7 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from taskpact_policies.life.feedback import heed_the_repository
 from taskpact_policies.life.landing import Claim
-from taskpact_policies.life.merging import MAX_WAIT_HOURS, line_up, merge_claims
+from taskpact_policies.life.merging import (
+    MAX_WAIT_HOURS,
+    QUEUE_GRACE_SECONDS,
+    line_up,
+    merge_claims,
+)
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import Summons
 from taskpact_policies.life.runs import Job, Run
@@ -58,6 +63,8 @@ def _alarms(pact: Pact, change: Change, now: float) -> Iterator[float]:
     yield change.work.not_before
     if change.merge:
         yield change.merge.at + MAX_WAIT_HOURS * 3600
+        if change.merge.enqueued:  # no poll shows a PR leaving the queue
+            yield (change.merge.left_queue_at or now) + QUEUE_GRACE_SECONDS
     standing, age = change.current_standing, now - change.standing_since
     if not standing or standing.ci not in ("pending", "silent"):
         return
