@@ -2,6 +2,7 @@
 
 import typer
 
+from taskpact.cli.backup import backup
 from taskpact.cli.demo import demo
 from taskpact.cli.doctor import doctor
 from taskpact.cli.init import init
@@ -17,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, serve, doctor, validate, verify, run, schema):
+for command in (demo, init, serve, doctor, validate, verify, run, schema, backup):
     app.command()(command)
 
 

@@ -6,7 +6,6 @@ from taskpact.flow.listen import listen
 from taskpact.flow.parts import Parts
 from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
 from taskpact.flow.sight import Sight
-from taskpact.flow.surroundings import surroundings
 from taskpact_policies.life.events import (
     BodySeen,
     BranchLost,
@@ -15,7 +14,7 @@ from taskpact_policies.life.events import (
     PullSeen,
     ThreadGone,
 )
-from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.model import Change, Facts, Pact
 from taskpact_policies.spec.reader import read_body
 
 
@@ -23,7 +22,9 @@ class Unsettled(Exception):
     """The thread changed while it was being read."""
 
 
-async def observe(parts: Parts, pact: Pact, sight: Sight, *, owned: bool) -> list[Event]:
+async def observe(
+    parts: Parts, pact: Pact, sight: Sight, facts: Facts, *, owned: bool
+) -> list[Event]:
     """No events, if the thread is none of our business, or only that of the issue that owns it."""
     thread = await sight.repo.thread(pact.ref.number)
     if not thread:
@@ -36,7 +37,7 @@ async def observe(parts: Parts, pact: Pact, sight: Sight, *, owned: bool) -> lis
         return []
     await sight.look_at(thread)
     if bare_pull:
-        await judge_unspecified(parts, pact.ref, sight, thread)
+        await judge_unspecified(parts, pact.ref, sight, thread, facts)
     pulls = [event for change in pact.changes.values() if (event := await _pull(sight, change))]
     linked = await chosen_pull(parts, pact, sight)
     said = await listen(parts, pact, sight, reading)
@@ -48,7 +49,6 @@ async def observe(parts: Parts, pact: Pact, sight: Sight, *, owned: bool) -> lis
         again = await sight.repo.thread(thread.number)
         if not again or (again.body, again.pull) != (thread.body, thread.pull):
             raise Unsettled
-    facts = await surroundings(parts, pact.ref.repo_key, sight.repo)
     pull = await pull_state(sight, thread, thread.pull) if thread.pull else None
     seen = BodySeen(thread.title, thread.author.login, thread.open, reading, facts, pull, linked)
     return [*pulls, seen, *said]

@@ -24,6 +24,7 @@ class Parts:
     tell: Callable[[str, str], None] = lambda task_id, progress: None
     stirred: asyncio.Event = field(default_factory=asyncio.Event)  # a pass has become due
     known_facts: dict[str, tuple[str | None, Facts]] = field(default_factory=dict)
+    listed: dict[str, dict[str, RepoAddress]] = field(default_factory=dict)  # by the last poll
     _sandbox: Sandbox | None = None
 
     async def repository(self, repo: str) -> Repository:

@@ -12,11 +12,13 @@ from taskpact.flow.parts import Parts
 from taskpact.flow.publish import Publisher
 from taskpact.flow.sight import Sight
 from taskpact.flow.standing import standings
+from taskpact.flow.surroundings import surroundings
 from taskpact.flow.survey import survey
 from taskpact.forges.protocol import Refused, Unavailable
 from taskpact.store.inbox import WHOLE_REPO, Turn
 from taskpact.store.pacts import LeaseLost
 from taskpact.workspace import WorkspaceError
+from taskpact_policies.life.events import RepoLost
 from taskpact_policies.life.model import Pact
 from taskpact_policies.life.record import record
 from taskpact_policies.life.wanted import next_alarm
@@ -100,8 +102,13 @@ async def _pass(parts: Parts, turn: Turn) -> float | None:
         await asyncio.to_thread(parts.inbox.wake, ref.repo_key, owners)
         parts.stirred.set()
     pact = await asyncio.to_thread(parts.pacts.load, ref) or Pact(ref=ref)
+    facts = await surroundings(parts, ref.repo_key, repo)
+    if facts.out_of_reach:
+        if pact.version:
+            await asyncio.to_thread(parts.pacts.advance, turn, [RepoLost(facts)])
+        return None
     sight = Sight(repo)
-    events = await observe(parts, pact, sight, owned=bool(owners))
+    events = await observe(parts, pact, sight, facts, owned=bool(owners))
     if not events:
         return None
     expected = record(pact, events, parts.clock())

@@ -4,13 +4,12 @@ import asyncio
 
 from taskpact.flow.parts import Parts
 from taskpact.flow.sight import Sight
-from taskpact.flow.surroundings import surroundings
 from taskpact.forges.protocol import CheckReport, Pull, Thread
 from taskpact.messages.checks import unspecified
 from taskpact.messages.markers import STATUS
 from taskpact_policies.closing import closed_by
 from taskpact_policies.life.events import PullState
-from taskpact_policies.life.model import Pact, Ref
+from taskpact_policies.life.model import Facts, Pact, Ref
 from taskpact_policies.life.status import awaits_pull, gates_of
 from taskpact_policies.spec.reader import read_body
 
@@ -59,11 +58,12 @@ async def chosen_pull(parts: Parts, pact: Pact, sight: Sight) -> PullState | Non
     return state
 
 
-async def judge_unspecified(parts: Parts, ref: Ref, sight: Sight, thread: Thread) -> None:
+async def judge_unspecified(
+    parts: Parts, ref: Ref, sight: Sight, thread: Thread, facts: Facts
+) -> None:
     """Keeps no state: a report that is there already is not sent again."""
     if not thread.pull or not thread.open or sight.ours(thread.number, STATUS):
         return
-    facts = await surroundings(parts, ref.repo_key, sight.repo)
     verdict = facts.policy.unspecified_prs
     # Checks belong to a commit, so a second PR from it must not turn a task's checks green.
     if verdict == "ignore" or await asyncio.to_thread(parts.pacts.tests, ref, thread.pull.head):

@@ -1,13 +1,18 @@
 """A repository's default branch and policy, as they are now."""
 
 from taskpact.flow.parts import Parts
-from taskpact.forges.protocol import Repository
+from taskpact.forges.protocol import Refused, Repository
 from taskpact_policies.life.model import Facts
 from taskpact_policies.policy import POLICY_PATH, Policy, read_policy
 
 
 async def surroundings(parts: Parts, key: str, repo: Repository) -> Facts:
-    info = await repo.info()
+    try:
+        info = await repo.info()
+    except Refused as refusal:
+        return Facts(out_of_reach=f"The repository is out of reach. {refusal}")
+    if info.archived:
+        return Facts(out_of_reach="The repository is archived.")
     tip = await repo.tip(info.default_branch)
     known_tip, facts = parts.known_facts.get(key, (None, Facts()))
     if tip != known_tip:

@@ -3,13 +3,15 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, Table, create_engine, event, make_url, select
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -17,6 +19,7 @@ from taskpact.settings import SettingsError
 from taskpact.store import tables
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+MIGRATION_LOCK = 0x7061_6374
 
 
 class Database:
@@ -33,7 +36,10 @@ class Database:
     def open(cls, url: str, clock: Callable[[], float] = time.time) -> Self:
         try:
             database = cls(url, clock)
-            database.migrate()
+            with ExitStack() as on_failure:
+                on_failure.callback(database.close)
+                database.migrate()
+                on_failure.pop_all()
         except (SQLAlchemyError, ImportError) as error:
             reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
             raise SettingsError(
@@ -66,8 +72,19 @@ class Database:
 
     def migrate(self) -> None:
         with self.writing() as connection:
+            if not self.is_sqlite:  # several machines may start at once
+                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            known = {
+                script.revision for script in ScriptDirectory.from_config(config).walk_revisions()
+            }
+            found = MigrationContext.configure(connection).get_current_revision()
+            if found and found not in known:
+                raise SettingsError(
+                    f"The database has format {found}, from a newer Taskpact; this one knows up to "
+                    f"{max(known)}. Upgrade Taskpact, or restore a backup. Nothing was changed."
+                )
             command.upgrade(config, "head")
 
     def close(self) -> None:

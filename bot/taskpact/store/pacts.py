@@ -79,7 +79,9 @@ class Pacts:
             self._save(connection, before, after)
             if isinstance(event, Ended):
                 ended = update(runs).where(runs.c.id == event.run)
-                connection.execute(ended.values(outcome=event.outcome.model_dump_json()))
+                connection.execute(
+                    ended.values(ending=event.outcome.name, outcome=event.outcome.model_dump_json())
+                )
             if wake:
                 inbox.wake(self.database, connection, [(ref.repo_key, ref.number)])
         return after

@@ -96,7 +96,9 @@ runs = Table(
     Column("runner", Text),
     Column("started_at", Double),
     Column("closed_at", Double),
+    Column("ending", Text),  # the outcome's name, which outlasts the rest of it
     Column("outcome", Text),
+    Column("pruned", Boolean, nullable=False, default=False),
     Index("runs_open", "closed_at"),
     Index("runs_by_pact", "repo", "number"),
 )

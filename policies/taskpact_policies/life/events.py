@@ -39,6 +39,11 @@ class ThreadGone:
 
 
 @dataclass(frozen=True)
+class RepoLost:
+    facts: Facts
+
+
+@dataclass(frozen=True)
 class Amnesia:
     """The forge shows commands that this database never saw: it was lost or restored."""
 
@@ -171,6 +176,7 @@ class Ended(RunEvent):
 Event = (
     BodySeen
     | ThreadGone
+    | RepoLost
     | Amnesia
     | PullSeen
     | PullOpened

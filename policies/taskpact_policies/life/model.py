@@ -49,6 +49,7 @@ class Facts(Value):
     policy: Policy = Policy()
     policy_problems: tuple[Problem, ...] = ()
     lanes: tuple[str, ...] = ()
+    out_of_reach: str | None = None  # why: archived, or the bot was removed
 
 
 class Answer(Value):

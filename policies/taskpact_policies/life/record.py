@@ -20,6 +20,8 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             body.seen(pact, event)
         case events.ThreadGone():
             body.close(pact)
+        case events.RepoLost():
+            pact.facts = event.facts
         case events.Amnesia():
             orders.forget_approvals(pact, event)
         case events.Commanded():

@@ -50,6 +50,8 @@ def obstacle(pact: Pact, change: Change) -> Status | None:
     contract = pact.contract(change)
     if not contract:
         return Status(state="invalid", reason="There is no valid spec.")
+    if pact.facts.out_of_reach:
+        return Status(state="queued", reason=pact.facts.out_of_reach)
     if pact.facts.policy_problems:
         return Status(state="blocked", reason=f"`{POLICY_PATH}` on the default branch has errors.")
     if change.work.hold:

@@ -75,7 +75,9 @@ def upgrade() -> None:
         sa.Column("runner", sa.Text(), nullable=True),
         sa.Column("started_at", sa.Double(), nullable=True),
         sa.Column("closed_at", sa.Double(), nullable=True),
+        sa.Column("ending", sa.Text(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("pruned", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("runs_by_pact", "runs", ["repo", "number"], unique=False)
