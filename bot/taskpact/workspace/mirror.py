@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import AsyncIterator, Sequence
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from enum import Enum
 from pathlib import Path
@@ -21,6 +22,8 @@ class Expect(Enum):
 
 ANYTHING = Expect.ANYTHING
 
+# A run may be using objects that no ref names, so these outlast any run.
+GRACE_SECONDS = 2 * 24 * 3600
 FETCH = ("--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow")
 # A local remote is somebody's own repository: its hooks stay quiet and its checkout stays as it is.
 LOCAL_RECEIVER = (
@@ -33,6 +36,11 @@ REFUSED = re.compile(r"\[(remote )?rejected\]|returned error: 403")
 
 
 class Mirror(Objects):
+    def __init__(self, path: Path, in_use: Callable[[], Iterable[str]] = tuple) -> None:
+        """`in_use` gives the commits that trees stand on, which pruning must spare."""
+        super().__init__(path)
+        self._in_use = in_use
+
     async def fetch(self, remote: Remote, ref: str) -> str | None:
         """Fetch one full ref name and give its commit; None if the remote has no such ref."""
         # Hashed, because a remote's `a` and `a/b` cannot both be refs here, even years apart.
@@ -76,6 +84,31 @@ class Mirror(Objects):
     async def keep(self, name: str, commit: str) -> None:
         async with self._writing(ref := f"refs/kept/{name}"):
             await self._git.check("update-ref", ref, operand(commit))
+            (self.path / ref).touch()  # git leaves the file alone if the ref has not moved
+
+    async def prune(self, older_than_seconds: float) -> None:
+        """Drop refs kept or fetched by id that long ago. Their objects go in a later call."""
+        if not self.path.exists():
+            return
+        async with locked(self.path.with_suffix(".pruning"), wait=REMOTE_SECONDS, what="Pruning"):
+            for commit in set(self._in_use()):
+                if await self.has(commit):
+                    await self.keep(f"in-use-{commit}", commit)
+            # Packed before any ref goes, because an object's grace counts from its last packing.
+            expiry = f"{GRACE_SECONDS}.seconds.ago"
+            await self._git.check("repack", "-qAdn", f"--unpack-unreachable={expiry}")
+            await self._git.check("prune", f"--expire={expiry}")
+            await self._drop_refs(before=time.time() - older_than_seconds)
+
+    async def _drop_refs(self, before: float) -> None:
+        listing = await self._git.line(
+            "for-each-ref", "--format=%(refname)", "refs/kept", "refs/commits"
+        )
+        for ref in listing.splitlines():
+            async with self._writing(ref):
+                # Refs are never packed here, so a ref is as old as its file.
+                if (file := self.path / ref).exists() and file.stat().st_mtime < before:
+                    await self._git.check("update-ref", "-d", ref)
 
     async def _fetch(self, remote: Remote, source: str, local: str) -> Result:
         args = (*FETCH, "--", _address(remote), f"+{source}:{local}")
@@ -102,7 +135,7 @@ class Mirror(Objects):
         await self._git.create()
         async with locked(self.path.with_suffix(".lock"), wait=REMOTE_SECONDS, what="The mirror"):
             # Nobody else is writing, so these can only be from a git that was killed.
-            for name in (ref, "shallow"):
+            for name in (ref, "shallow", "packed-refs"):
                 if (stale := self.path / f"{name}.lock").exists():
                     stale.unlink()
             yield

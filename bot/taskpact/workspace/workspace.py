@@ -26,7 +26,10 @@ class Workspace:
     def __init__(self, root: Path, sandbox: Sandbox) -> None:
         self.root = root.resolve()
         self.sandbox = sandbox
-        self.mirror = Mirror(self.root / "mirror.git")
+        self.mirror = Mirror(self.root / "mirror.git", self._commits_in_use)
+
+    def worktrees(self) -> list[str]:
+        return sorted(folder.name for folder in self.root.glob("worktrees/*"))
 
     @asynccontextmanager
     async def worktree(
@@ -68,3 +71,9 @@ class Workspace:
 
     def free_bytes(self) -> int:
         return free_bytes(self.root)
+
+    def _commits_in_use(self) -> list[str]:
+        folders = [*self.root.glob("worktrees/*"), *self.root.glob("checkouts/*")]
+        states = [State.load(folder) for folder in folders]
+        cached = [file.read_text() for file in self.root.glob("caches/*/commit")]
+        return [*cached, *(c for state in states for c in (state.head, state.undo) if c)]
