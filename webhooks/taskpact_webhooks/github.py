@@ -1,72 +1,28 @@
 """GitHub's payloads as hints. Only the fields in use are read, so the rest may change freely."""
 
 import hashlib
-import json
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
-from urllib.parse import parse_qs
+from functools import partial
 
+from taskpact_webhooks import payloads
 from taskpact_webhooks.hints import Hint
-
-Payload = dict[str, Any]
+from taskpact_webhooks.payloads import OUR_CHECKS, Payload, Reader
 
 _RERUNS = ("rerequested", "requested_action")
-_OUR_CHECKS = "taskpact/"
-_BRANCHES = "refs/heads/"
 
-
-class Malformed(ValueError):
-    """The body is not what GitHub sends for this event."""
+_hint = partial(payloads.hint, "github")
+_thread = partial(payloads.thread, "github")
 
 
 def hints(event: str, body: bytes) -> list[Hint]:
-    payload = _decode(body)
-    read = _READERS.get(event)
-    try:
-        found = read(payload) if read else []
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise Malformed(f"The body lacks a field that every {event} event has.") from None
+    found = payloads.read(_READERS.get(event), event, body)
     # From the body alone: the delivery's id is not signed, and one press can arrive under two.
     return [replace(h, key=hashlib.sha256(body).hexdigest()) if h.rerun_by else h for h in found]
 
 
-def _decode(body: bytes) -> Payload:
-    try:
-        is_form = body.startswith(b"payload=")
-        payload = json.loads(parse_qs(body.decode())["payload"][0] if is_form else body)
-    except (KeyError, RecursionError, ValueError):
-        payload = None
-    if not isinstance(payload, dict):
-        raise Malformed("The body is not a JSON object.")
-    return payload
-
-
-def _hint(payload: Payload, repository: Payload | None = None, **fields: Any) -> Hint:
-    repository = repository or payload["repository"]
-    installation = payload.get("installation")
-    return Hint(
-        forge="github",
-        repo_id=str(int(repository["id"])),
-        repo_name=str(repository["full_name"]),
-        installation=str(int(installation["id"])) if installation else None,
-        **fields,
-    )
-
-
-def _thread(payload: Payload) -> list[Hint]:
-    thread = payload.get("issue") or payload["pull_request"]
-    return [_hint(payload, number=int(thread["number"]))]
-
-
-def _push(payload: Payload) -> list[Hint]:
-    ref = payload["ref"]
-    return [_hint(payload, branch=ref.removeprefix(_BRANCHES))] if ref.startswith(_BRANCHES) else []
-
-
 def _check(payload: Payload) -> list[Hint]:
     check = payload.get("check_run") or payload["check_suite"]
-    ours = check.get("name", "").startswith(_OUR_CHECKS)
+    ours = check.get("name", "").startswith(OUR_CHECKS)
     rerun = payload["action"] in _RERUNS
     if not rerun and (ours or payload["action"] != "completed"):
         return []
@@ -90,10 +46,6 @@ def _pull_numbers(payload: Payload, check: Payload, ours: bool) -> list[int | No
     ]
 
 
-def _status(payload: Payload) -> list[Hint]:
-    return [] if payload["state"] == "pending" else [_hint(payload, head=str(payload["sha"]))]
-
-
 def _repository(payload: Payload) -> list[Hint]:
     return [_hint(payload)]
 
@@ -103,15 +55,15 @@ def _installation(payload: Payload) -> list[Hint]:
     return [_hint(payload, repository) for key in lists for repository in payload.get(key) or []]
 
 
-_READERS: dict[str, Callable[[Payload], list[Hint]]] = {
+_READERS: dict[str, Reader] = {
     "issues": _thread,
     "issue_comment": _thread,
     "pull_request": _thread,
     "pull_request_review": _thread,
-    "push": _push,
+    "push": partial(payloads.push, "github"),
     "check_run": _check,
     "check_suite": _check,
-    "status": _status,
+    "status": partial(payloads.status, "github"),
     "merge_group": _repository,
     "repository": _repository,
     "installation": _installation,
