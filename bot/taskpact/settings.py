@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -80,6 +81,8 @@ class GiteaSettings(Section):
 class SandboxSettings(Section):
     backend: Literal["auto", "bubblewrap", "none"] = "auto"
     mounts: tuple[Place, ...] = ()
+    memory_mb: PositiveInt = 8192
+    max_processes: PositiveInt = 1024
 
 
 class Settings(Section):
@@ -87,8 +90,10 @@ class Settings(Section):
     database_url: SecretStr | None = None
     poll_seconds: NonNegativeFloat = 60  # 0 leaves it all to webhooks
     workers: PositiveInt = 4
+    keep_days: PositiveInt = 30
     disk_reserve_mb: NonNegativeInt = 200
     dead_after_seconds: PositiveFloat = 60
+    max_run_minutes: PositiveFloat = 720
     github: GitHubSettings = GitHubSettings()
     gitea: GiteaSettings | None = None
     sandbox: SandboxSettings = SandboxSettings()
@@ -97,7 +102,8 @@ class Settings(Section):
 
     def database(self) -> str:
         if self.database_url:
-            return self.database_url.get_secret_value()
+            url = self.database_url.get_secret_value()
+            return re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", url)
         return f"sqlite:///{self.data_dir / 'taskpact.db'}"
 
     def secrets(self) -> list[str]:

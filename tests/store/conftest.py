@@ -1,6 +1,8 @@
 import pytest
 
+from taskpact.settings import Settings
 from taskpact.store.database import Database
+from tests.support.postgres import Postgres
 
 
 class Clock:
@@ -15,7 +17,20 @@ def sqlite_url(tmp_path):
     return f"sqlite:///{tmp_path}/taskpact.db"
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return Settings(database_url=postgres.new_database()).database()
+
+
+@pytest.fixture(
+    params=["sqlite", pytest.param("postgres", marks=pytest.mark.xdist_group("postgres"))]
+)
 def database(request):
     """Each kind of database is a parameter here, with a fixture that gives an empty one's URL."""
     database = Database.open(request.getfixturevalue(f"{request.param}_url"), Clock())

@@ -37,6 +37,10 @@ async def _never() -> bool:
     return False
 
 
+async def _for_ever() -> None:
+    await asyncio.Event().wait()
+
+
 async def _ignore(turn: Turn) -> None:
     return None
 
@@ -51,6 +55,8 @@ class Session:
     max_turns: int
     max_seconds: float
     should_stop: Callable[[], Awaitable[bool]] = _never
+    before_tools: Callable[[], Awaitable[object]] = _never  # raises if the session is stale
+    interrupted: Callable[[], Awaitable[None]] = _for_ever
     on_turn: Callable[[Turn], Awaitable[None]] = _ignore
     secrets: Sequence[str] = field(default=(), repr=False)
 
@@ -136,12 +142,24 @@ class Supervisor:
         reason: Reason = "silent"  # an agent that just returns has not closed its session
         fault = None
         try:
-            await agent
+            await self._unless_interrupted(agent)
         except End as end:
             reason = end.reason
         except ModelFault as error:
             reason, fault = "fault", error
         return Ending(reason, self._usage, self._prompt_tokens, self._seconds, fault)
+
+    async def _unless_interrupted(self, agent: Awaitable[None]) -> None:
+        work, alarm = map(asyncio.ensure_future, (agent, self._session.interrupted()))
+        try:
+            await asyncio.wait([work, alarm], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            alarm.cancel()
+            work.cancel()
+            await asyncio.gather(work, alarm, return_exceptions=True)
+        if work.cancelled():
+            raise End("stopped")
+        work.result()
 
     def begin_turn(self) -> list[Tool]:
         """Checks the bounds, and returns the tools to offer in the next request."""
@@ -176,6 +194,7 @@ class Supervisor:
     async def take_turn(self, usage: Usage, calls: Sequence[Call]) -> list[Result]:
         """Meters one reply and runs its calls in order."""
         self._meter(usage)
+        await self._session.before_tools()
         self._silent_turns = 0 if calls else self._silent_turns + 1
         labels: list[str] = []
         try:

@@ -7,6 +7,7 @@ from taskpact.cli.demo import demo
 from taskpact.cli.doctor import doctor
 from taskpact.cli.init import init
 from taskpact.cli.run import run
+from taskpact.cli.runner import runner
 from taskpact.cli.schema import schema
 from taskpact.cli.serve import serve
 from taskpact.cli.validate import validate
@@ -18,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, serve, doctor, validate, verify, run, schema, backup):
+for command in (demo, init, serve, runner, doctor, validate, verify, run, schema, backup):
     app.command()(command)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,11 +51,14 @@ class Terminal:
         named = _named(spec, self.approved)
         reading = read_body(text)
         body = text if reading and reading.spec == spec else f"{'`' * 12}yaml\n{text}\n{'`' * 12}"
+        usual = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
         try:
             return asyncio.run(self._run(settings, repo, spec, body, named))
         except KeyboardInterrupt:
             self.console.print("Interrupted. Run the same command again to go on.")
             raise typer.Exit(130) from None
+        finally:
+            signal.signal(signal.SIGTERM, usual)
 
     async def _run(
         self, settings: Settings, repo: Path, spec: Spec, body: str, named: set[str]

@@ -1,8 +1,11 @@
 """Carrying out a run: the lease that the runner is handed, and the fence around it."""
 
 import asyncio
+import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import structlog
 
@@ -12,14 +15,18 @@ from taskpact.runner.lease import Assignment
 from taskpact.runner.metering import blocked
 from taskpact.runner.perform import lost, perform
 from taskpact.store.pacts import LeaseLost
+from taskpact.store.runners import Outage
 from taskpact.workspace import Remote, SandboxUnavailable, free_bytes
-from taskpact_policies.life.events import Ended, RunEvent, Started
+from taskpact_policies.life.events import Ended, RunEvent, SessionBegan, Started
 from taskpact_policies.life.model import Pact, Ref
 from taskpact_policies.life.runs import Outcome, Run
 from taskpact_policies.life.status import lane_name
 
 WATCH_SECONDS = 1.0
 DISK_WAIT_SECONDS = 60
+LAST_TURN_SECONDS = 2
+
+T = TypeVar("T")
 
 log = structlog.get_logger()
 
@@ -34,41 +41,54 @@ class RunLease:
     ref: Ref
     run_id: str
     task_id: str = ""
+    began: bool = False  # an agent has been at work, so there may be edits to save
 
     async def report(self, event: RunEvent) -> None:
+        self.began |= isinstance(event, SessionBegan)
         await self.record(event)
 
     async def record(self, event: RunEvent) -> Pact:
         wake = isinstance(event, Started | Ended)
-        pact = await asyncio.to_thread(self.parts.pacts.report, self.ref, event, wake=wake)
+        pact = await _patiently(
+            self.parts,
+            lambda: asyncio.to_thread(self.parts.pacts.report, self.ref, event, wake=wake),
+        )
         if wake:
             self.parts.stirred.set()
         return pact
 
     async def run(self) -> Run:
-        pact = await asyncio.to_thread(self.parts.pacts.load, self.ref)
+        pact = await _patiently(
+            self.parts, lambda: asyncio.to_thread(self.parts.pacts.load, self.ref)
+        )
         for run in pact.runs if pact else ():
             if run.id == self.run_id:
                 return run
         raise LeaseLost
 
     async def must_stop(self) -> bool:
-        return (await self.run()).stopping or bool(_short_of_disk(self.parts))
+        stopping = (await self.run()).stopping
+        return stopping or self.parts.leaving.is_set() or bool(short_of_disk(self.parts))
+
+    async def interrupted(self) -> None:
+        await self.parts.leaving.wait()
+        await asyncio.sleep(LAST_TURN_SECONDS)
 
     async def remote(self) -> Remote:
-        return await (await self.parts.repository(self.ref.repo_key)).remote()
+        repo = await _patiently(self.parts, lambda: self.parts.repository(self.ref.repo_key))
+        return await repo.remote()
 
     def tell(self, progress: str) -> None:
         self.parts.tell(self.task_id, progress)
 
 
 async def execute(parts: Parts, run_id: str) -> None:
-    ref = await asyncio.to_thread(parts.pacts.of_open_run, run_id)
+    ref = await _patiently(parts, lambda: asyncio.to_thread(parts.pacts.of_open_run, run_id))
     if not ref:
         return
     lease = RunLease(parts, ref, run_id)
     with suppress(LeaseLost):
-        outcome = _short_of_disk(parts)  # before the start, which would claim the task
+        outcome = short_of_disk(parts)  # before the start, which would claim the task
         if not outcome:
             pact = await lease.record(Started(run_id, parts.runner))
             outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
@@ -79,7 +99,9 @@ async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:
     """A stale run ends at once, and so does an unwanted gate. A session first saves its work."""
     try:
         while not (await asyncio.wait([work], timeout=WATCH_SECONDS))[0]:
-            if (await lease.run()).job.kind != "session" and await lease.must_stop():
+            session = (await lease.run()).job.kind == "session"
+            saves = session and (lease.began or not lease.parts.leaving.is_set())
+            if not saves and await lease.must_stop():
                 return Outcome(name="stopped")
         return work.result()
     finally:
@@ -123,7 +145,19 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
         return lost(f"The runner failed with `{type(error).__name__}`; its log has the details.")
 
 
-def _short_of_disk(parts: Parts) -> Outcome | None:
+async def _patiently(parts: Parts, call: Callable[[], Awaitable[T]]) -> T:
+    """Waits out a database's restart, for as long as the others would wait for this runner."""
+    deadline = time.monotonic() + parts.settings.dead_after_seconds
+    while True:
+        try:
+            return await call()
+        except Outage:
+            if time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(WATCH_SECONDS)
+
+
+def short_of_disk(parts: Parts) -> Outcome | None:
     reserve = parts.settings.disk_reserve_mb
     if free_bytes(parts.settings.data_dir) < reserve * 2**20:
         message = f"The runner has less than `disk_reserve_mb: {reserve}` of free disk."

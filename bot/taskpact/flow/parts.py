@@ -23,6 +23,7 @@ class Parts:
     clock: Callable[[], float]
     tell: Callable[[str, str], None] = lambda task_id, progress: None
     stirred: asyncio.Event = field(default_factory=asyncio.Event)  # a pass has become due
+    leaving: asyncio.Event = field(default_factory=asyncio.Event)  # the process is to end
     known_facts: dict[str, tuple[str | None, Facts]] = field(default_factory=dict)
     listed: dict[str, dict[str, RepoAddress]] = field(default_factory=dict)  # by the last poll
     _sandbox: Sandbox | None = None
@@ -42,7 +43,9 @@ class Parts:
     async def sandbox(self) -> Sandbox:
         """Tried anew until it works, so that mending the host needs no restart."""
         if not self._sandbox:
-            self._sandbox = await open_sandbox(self.settings.sandbox, self.settings.private_paths())
+            self._sandbox = await open_sandbox(
+                self.settings.sandbox, self.settings.private_paths(), self.settings.disk_reserve_mb
+            )
         return self._sandbox
 
     async def workspace(self, repo: str) -> Workspace:

@@ -84,6 +84,8 @@ async def _converse(conduct: Conduct, lane: Lane) -> Ending:
         max_turns=budget.max_turns - change.spent.turns,
         max_seconds=budget.max_minutes * 60 - change.spent.seconds,
         should_stop=assignment.lease.must_stop,
+        before_tools=assignment.lease.must_stop,
+        interrupted=assignment.lease.interrupted,
         on_turn=meter(assignment),
         secrets=bench.secrets,
     )

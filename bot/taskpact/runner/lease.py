@@ -15,7 +15,11 @@ class Lease(Protocol):
     async def report(self, event: RunEvent) -> None:
         """Raises if the run is no longer open."""
 
-    async def must_stop(self) -> bool: ...
+    async def must_stop(self) -> bool:
+        """Raises if the run is no longer open."""
+
+    async def interrupted(self) -> None:
+        """Returns once the session may not even finish its turn."""
 
     async def remote(self) -> Remote:
         """With fresh credentials: ask just before each use."""

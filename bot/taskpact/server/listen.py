@@ -1,14 +1,17 @@
 """Serving until a signal says to stop."""
 
+import asyncio
 import signal
 import socket
 
 import uvicorn
 import uvloop
 
-from taskpact.server.app import service
+from taskpact.server.app import forges_of, service
 from taskpact.server.logs import configure_logs
+from taskpact.server.machine import machine
 from taskpact.settings import Settings, SettingsError
+from taskpact.workspace import open_sandbox
 
 
 def listen(settings: Settings, host: str, port: int) -> None:
@@ -20,6 +23,26 @@ def listen(settings: Settings, host: str, port: int) -> None:
         raise SettingsError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
     with listener:
         uvloop.run(_serve(settings, listener))
+
+
+def work(settings: Settings) -> None:
+    configure_logs(settings.secrets())
+    if not settings.database().startswith("postgresql"):
+        raise SettingsError("A runner needs `database_url`: the PostgreSQL that the server uses.")
+    uvloop.run(_work(settings))
+
+
+async def _work(settings: Settings) -> None:
+    # Before it takes a job: one that it could not do would block a task that others can.
+    if not (forges := forges_of(settings)):
+        raise SettingsError("A runner needs the server's `github` or `gitea` settings.")
+    await open_sandbox(settings.sandbox, settings.private_paths(), settings.disk_reserve_mb)
+    told = asyncio.Event()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(stop, told.set)
+    async with machine(settings, forges, jobs_only=True) as parts:
+        print(f"Runner {parts.runner} is at work, with its data in {settings.data_dir}", flush=True)
+        await told.wait()
 
 
 async def _serve(settings: Settings, listener: socket.socket) -> None:

@@ -1,87 +1,68 @@
-"""The one machine behind `serve`, `run` and `demo`. Only the forges differ."""
+"""The one machine behind `serve`, `runner`, `run` and `demo`. Only the forges differ."""
 
 import asyncio
 import fcntl
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 import structlog
 
-from taskpact.flow.execute import execute
+from taskpact.flow import prune
 from taskpact.flow.parts import Parts
 from taskpact.flow.passes import keep_passing
-from taskpact.flow.reconcile import reconcile
+from taskpact.flow.reconcile import recall
 from taskpact.flow.survey import poll
 from taskpact.forges.protocol import Forge
+from taskpact.server.crew import Crew
+from taskpact.server.pulse import Pulse
 from taskpact.settings import Settings, SettingsError
 from taskpact.store.database import Database
 from taskpact.store.inbox import Inbox
 from taskpact.store.jobs import Jobs
 from taskpact.store.pacts import Pacts
-from taskpact.store.runners import Runners
+from taskpact.store.runners import Runners, new_runner
 
 log = structlog.get_logger()
 
 
 @asynccontextmanager
-async def machine(settings: Settings, forges: dict[str, Forge]) -> AsyncIterator[Parts]:
+async def machine(
+    settings: Settings, forges: dict[str, Forge], *, jobs_only: bool = False
+) -> AsyncIterator[Parts]:
     async with AsyncExitStack() as stack:
         stack.push_async_callback(_close, forges)
         home = stack.enter_context(_occupy(settings.data_dir))
         database = await asyncio.to_thread(Database.open, settings.database())
         stack.callback(database.close)
-        runner, runners = secrets.token_hex(6), Runners(database)
+        runner, runners = new_runner(home), Runners(database)
         jobs = Jobs(database.url, runner)
         parts = Parts(
             settings, runner, Inbox(database), Pacts(database, jobs), forges, database.clock
         )
-        runners.beat(runner, home)
-        stack.callback(runners.leave, runner)
-        crew = Crew(parts)
-        await asyncio.to_thread(jobs.start, crew.perform, settings.workers)
+        pulse, crew = Pulse(parts, runners, jobs), Crew(parts, runners, jobs)
+        stack.callback(pulse.stop)
+        await pulse.beat()
+        # The heart beats on while the crew saves its work.
+        interval = settings.dead_after_seconds / 6
+        stack.push_async_callback(_cancel, asyncio.create_task(_every(interval, pulse.beat)))
+        await asyncio.to_thread(jobs.start, crew.perform)
         stack.push_async_callback(asyncio.to_thread, jobs.stop)
         stack.push_async_callback(crew.dismiss)
-
-        def upkeep() -> None:
-            runners.beat(runner, home)
-            reconcile(parts.pacts, runners, jobs, settings.dead_after_seconds)
-
-        parts.inbox.wake_repos()
         loops = [
-            keep_passing(parts),
-            _every(settings.dead_after_seconds / 6, lambda: asyncio.to_thread(upkeep)),
+            crew.keep_taking(),
+            _every(prune.EVERY_SECONDS, lambda: prune.prune(parts, jobs.forget)),
         ]
-        if settings.poll_seconds:
-            loops.append(_every(settings.poll_seconds, lambda: poll(parts)))
+        if not jobs_only:
+            recall(parts.pacts, runners)
+            parts.inbox.wake_repos()
+            loops += [keep_passing(parts), _every(interval, pulse.check_the_others)]
+            if settings.poll_seconds:
+                loops.append(_every(settings.poll_seconds, lambda: poll(parts)))
         for loop in loops:
             stack.push_async_callback(_cancel, asyncio.create_task(loop))
         yield parts
-
-
-class Crew:
-    """Brings jobs from the queue's threads to the event loop, where all edges live."""
-
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._loop = parts, asyncio.get_running_loop()
-        self._working: set[asyncio.Task[None]] = set()
-        self._dismissed = False
-
-    def perform(self, run_id: str) -> None:
-        with suppress(CancelledError):
-            asyncio.run_coroutine_threadsafe(self._execute(run_id), self._loop).result()
-
-    async def dismiss(self) -> None:
-        self._dismissed = True
-        await _cancel(*self._working)
-
-    async def _execute(self, run_id: str) -> None:
-        if not self._dismissed:
-            self._working.add(task := asyncio.create_task(execute(self._parts, run_id)))
-            task.add_done_callback(self._working.discard)
-            await task
 
 
 @contextmanager

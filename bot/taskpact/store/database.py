@@ -19,6 +19,8 @@ from taskpact.settings import SettingsError
 from taskpact.store import tables
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+# A process that stalls inside a transaction must not keep its locks from the others.
+POSTGRES_OPTIONS = {"connect_timeout": 10, "options": "-c idle_in_transaction_session_timeout=10s"}
 MIGRATION_LOCK = 0x7061_6374
 
 
@@ -30,7 +32,7 @@ class Database:
             self.engine = create_engine(url, connect_args={"timeout": 30})
             event.listen(self.engine, "connect", _tune_sqlite)
         else:
-            self.engine = create_engine(url, pool_pre_ping=True)
+            self.engine = create_engine(url, pool_pre_ping=True, connect_args=POSTGRES_OPTIONS)
 
     @classmethod
     def open(cls, url: str, clock: Callable[[], float] = time.time) -> Self:

@@ -64,7 +64,8 @@ class Inbox:
 
     def add(self, hints: Sequence[Hint]) -> None:
         with self.database.writing() as connection:
-            for hint in {(h.forge, h.repo_id): h for h in hints}.values():
+            # Locks are taken in one order everywhere: repositories, sorted, and then wakes.
+            for _, hint in sorted({(h.forge, h.repo_id): h for h in hints}.items()):
                 self._watch(connection, hint)
             woken = []
             for hint in hints:
@@ -81,6 +82,7 @@ class Inbox:
     def wake(self, repo: str, numbers: Iterable[int], cursor: str | None = None) -> None:
         """A poll's cursor moves in the transaction that stores what the poll found."""
         with self.database.writing() as connection:
+            connection.execute(select(repos.c.key).where(repos.c.key == repo).with_for_update())
             if cursor:
                 connection.execute(update(repos).where(repos.c.key == repo).values(cursor=cursor))
             wake(self.database, connection, ((repo, number) for number in numbers))

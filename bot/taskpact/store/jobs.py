@@ -1,10 +1,17 @@
-"""DBOS, and nothing else knows of it. A job is one step whose argument is a run's id."""
+"""DBOS, and nothing else knows of it. A job is one step whose argument is a run's id.
+
+A job waits in a queue that nobody listens to, until the runner that has taken its run moves it to
+its own. DBOS alone would choose by age, and give every runner the same number of workers.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 from sqlalchemy import Connection
+
+from taskpact.store.database import POSTGRES_OPTIONS
+from taskpact.store.runners import home_of
 
 QUEUE = "runs"
 JOB = "run.v1"
@@ -19,12 +26,15 @@ class Jobs:
 
     def __init__(self, url: str, runner: str) -> None:
         self.url, self.runner = url, runner
+        self.own_queue = f"{QUEUE}-{home_of(runner)}"
+        self.on_nudge: Callable[[], object] = lambda: None
         self.client = DBOSClient(
             system_database_url=url, serializer=DBOSPortableJSONSerializer(), lazy=True
         )
 
-    def start(self, perform: Callable[[str], None], workers: int) -> None:
+    def start(self, perform: Callable[[str], None]) -> None:
         Jobs.perform[:] = [perform]
+        engine = {} if self.url.startswith("sqlite") else {"connect_args": dict(POSTGRES_OPTIONS)}
         DBOS(
             config={
                 "name": "taskpact",
@@ -32,11 +42,13 @@ class Jobs:
                 "executor_id": self.runner,
                 "application_version": APPLICATION_VERSION,
                 "serializer": DBOSPortableJSONSerializer(),
+                "db_engine_kwargs": engine,
                 "log_level": "ERROR",
             }
         )
+        DBOS.listen_queues([self.own_queue])
         DBOS.launch()
-        DBOS.register_queue(QUEUE, worker_concurrency=workers)
+        DBOS.register_queue(self.own_queue, polling_interval_sec=5)
 
     def stop(self) -> None:
         # Asked to wait, DBOS sleeps a second even if there is nothing to wait for.
@@ -50,7 +62,16 @@ class Jobs:
         )
 
     def nudge(self) -> None:
-        DBOS.wake_queue(QUEUE)
+        self.on_nudge()
+
+    def fetch(self, run_id: str) -> None:
+        """Have this process do the job."""
+        DBOS.resume_workflow(run_id, queue_name=self.own_queue)
+        DBOS.wake_queue(self.own_queue)
+
+    def waiting(self) -> set[str]:
+        jobs = DBOS.list_workflows(status="ENQUEUED", load_input=False, load_output=False)
+        return {job.workflow_id for job in jobs}
 
     def holders(self, run_ids: Sequence[str]) -> dict[str, str | None]:
         """The unfinished jobs among these, each with the runner that has taken it."""
@@ -62,6 +83,9 @@ class Jobs:
             for job in jobs
             if job.status in ("ENQUEUED", "DELAYED", "PENDING")
         }
+
+    def forget(self, run_ids: Sequence[str]) -> None:
+        DBOS.delete_workflows(list(run_ids))
 
     def abandon(self, run_ids: Sequence[str]) -> None:
         if run_ids:
