@@ -7,6 +7,7 @@ from taskpact_policies.value import Value
 
 # "error" means that the rule could not be tried; "note" is neither a pass nor a failure.
 Status = Literal["passed", "failed", "error", "note"]
+Stopped = Literal["timeout", "output_cap", "memory", "processes", "disk"]
 
 
 class Output(Value):
@@ -15,7 +16,20 @@ class Output(Value):
     exit_code: int
     text: str
     seconds: float
-    stopped: Literal["timeout", "output_cap"] | None = None
+    stopped: Stopped | None = None
+    limit: int | None = None  # the value of the setting that stopped it
+
+    @property
+    def why_stopped(self) -> str | None:
+        """A clause that follows the command."""
+        return {
+            None: None,
+            "timeout": f"ran past its time limit and was stopped after {self.seconds:.0f} s",
+            "output_cap": "printed more than the output cap and was stopped",
+            "memory": f"used more than `sandbox.memory_mb: {self.limit}` and was stopped",
+            "processes": f"went over `sandbox.max_processes: {self.limit}` and was stopped",
+            "disk": f"was stopped because free disk fell below `disk_reserve_mb: {self.limit}`",
+        }[self.stopped]
 
 
 class FileChange(Value):

@@ -72,11 +72,8 @@ def missing_program(output: Output) -> str | None:
 
 
 def _misses(expect: Expect, output: Output) -> Iterator[str]:
-    if output.stopped == "timeout":
-        yield f"ran past its time limit and was stopped after {output.seconds:.0f} s"
-    elif output.stopped == "output_cap":
-        yield "printed more than the output cap and was stopped"
-    if output.stopped:
+    if output.why_stopped:
+        yield output.why_stopped
         return
     if output.exit_code != (expect.exit or 0):
         yield f"exited {output.exit_code}; expected {expect.exit or 0}"

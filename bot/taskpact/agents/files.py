@@ -152,7 +152,7 @@ class _Writer:
             None: f"Exit code {output.exit_code}.",
             "timeout": f"Stopped after {COMMAND_SECONDS} seconds.",
             "output_cap": "Stopped for printing too much.",
-        }[output.stopped]
+        }.get(output.stopped, f"The command {output.why_stopped}.")
         return f"{outcome}\n{output.text}".rstrip()
 
     def _writable(self, given: str) -> str:

@@ -36,7 +36,9 @@ async def run_gates(
         _tell(f"{head_name} adds nothing to {base_name}, so the diff is empty.")
     terms = (Terms(task=t, shared=spec.shared, digest=digest(spec.shared, t)) for t in spec.tasks)
     contract = Contract(terms=tuple(terms), worktree="verify", branch="verify")
-    sandbox = await open_sandbox(settings.sandbox, settings.private_paths())
+    sandbox = await open_sandbox(
+        settings.sandbox, settings.private_paths(), settings.disk_reserve_mb
+    )
     with tempfile.TemporaryDirectory(prefix="taskpact-verify-") as scratch:
         workspace = Workspace(Path(scratch), sandbox)
         for commit in (tip, head):

@@ -12,16 +12,14 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
 
 from taskpact.workspace.errors import WorkspaceError
-from taskpact_policies.evidence import Output
+from taskpact.workspace.limits import Breach, Watch
+from taskpact_policies.evidence import Output, Stopped
 
 OUTPUT_CAP = 2_000_000
 TICK_SECONDS = 0.05
 DRAIN_SECONDS = 1.0
-
-Stopped = Literal["timeout", "output_cap"] | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,7 @@ class Command:
     cap: int = OUTPUT_CAP
     merge_stderr: bool = False
     pass_fds: Sequence[int] = ()
+    watch: Watch | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,8 @@ class Result:
     stdout: bytes
     stderr: bytes
     seconds: float
-    stopped: Stopped
+    stopped: Stopped | None = None
+    limit: int | None = None
 
     @property
     def ok(self) -> bool:
@@ -58,7 +58,13 @@ class Result:
 
     def output(self) -> Output:
         text = as_text(self.stdout + self.stderr)
-        return Output(exit_code=self.code, text=text, seconds=self.seconds, stopped=self.stopped)
+        return Output(
+            exit_code=self.code,
+            text=text,
+            seconds=self.seconds,
+            stopped=self.stopped,
+            limit=self.limit,
+        )
 
 
 def as_text(data: bytes) -> str:
@@ -102,11 +108,13 @@ def _run(command: Command, cancelled: threading.Event) -> Result:
         def has_room() -> bool:
             return len(stdout) + len(stderr) <= command.cap
 
-        stopped: Stopped = None
+        breach: Breach | None = None
         try:
             while process.poll() is None and has_room() and not cancelled.is_set():
                 if time.monotonic() - started > command.timeout:
-                    stopped = "timeout"
+                    breach = Breach("timeout")
+                    break
+                if command.watch and (breach := command.watch.look(process.pid)):
                     break
                 if pipes.get_map():
                     _read(pipes)
@@ -121,10 +129,12 @@ def _run(command: Command, cancelled: threading.Event) -> Result:
         while pipes.get_map() and has_room() and time.monotonic() < deadline:
             _read(pipes)
         if not has_room():
-            stopped = "output_cap"
+            breach = Breach("output_cap")
     code = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    if code and command.watch and not breach:
+        breach = command.watch.disk()  # it can fill a disk, and fail, between two looks
     seconds = time.monotonic() - started
-    return Result(code, bytes(stdout[: command.cap]), bytes(stderr), seconds, stopped)
+    return Result(code, bytes(stdout[: command.cap]), bytes(stderr), seconds, *(breach or ()))
 
 
 def _start(command: Command) -> subprocess.Popen[bytes]:

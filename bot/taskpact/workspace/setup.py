@@ -87,7 +87,8 @@ async def _run(tree: Worktree, policy: Policy) -> Output | None:
             argv = ["bash", "-o", "pipefail", "-c", command]
             output = await tree.shell.command(argv, timeout=COMMAND_SECONDS, network=True)
             if output.exit_code or output.stopped:
-                return output.but(text=f"$ {command}\n{output.text}")
+                why = f"\n[It {output.why_stopped}.]" if output.stopped else ""
+                return output.but(text=f"$ {command}\n{output.text}{why}")
         await _adopt(tree, before, empty)
     return None
 

@@ -1,6 +1,7 @@
 """How a tree's folders appear in the sandbox, to commands and to our own scripts."""
 
 import os
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -9,8 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.limits import Watch
 from taskpact.workspace.network import setup_env
-from taskpact.workspace.process import OUTPUT_CAP, Command
+from taskpact.workspace.process import OUTPUT_CAP, Command, as_text
 from taskpact.workspace.sandbox import Mount, Sandbox
 from taskpact_policies.evidence import Output
 
@@ -57,11 +59,24 @@ class Shell:
         own = {"HOME": home, "PATH": f"{home}/.local/bin:{tools['PATH']}"}
         env = {**COMMAND_ENV, **tools, **(setup_env() if network else {}), **own, **env}
         mounts = [replace(self.files, writable=not read_only), self.git, self.objects, self.home]
+        watch = Watch(self.sandbox.limits, self.files.source, self.sandbox.scratch)
         # Through `env`, a missing program is exit code 127 on every backend.
         command = Command(
-            ["/usr/bin/env", *argv], timeout, env, self.root, stdin, merge_stderr=True
+            ["/usr/bin/env", *argv], timeout, env, self.root, stdin, merge_stderr=True, watch=watch
         )
-        return (await self.sandbox.run(command, mounts, network=network)).output()
+        started = time.time()
+        output = (await self.sandbox.run(command, mounts, network=network)).output()
+        if output.stopped == "disk" and not read_only:
+            return output.but(text=output.text + await self._make_room(since=started))
+        return output
+
+    async def _make_room(self, since: float) -> str:
+        """Nothing runs on a full disk, so what filled it cannot wait for a later command."""
+        args = ("drop_large_files", self.sandbox.locate(self.home), f"{since:.3f}")
+        names = await self.script(
+            *args, doing="free the disk", writes=["files"], mounts=[self.home]
+        )
+        return f"\nDeleted to free the disk:\n{as_text(names)}" if names else ""
 
     async def script(
         self,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.limits import Limits
 from taskpact.workspace.network import setup_files
 from taskpact.workspace.process import Command, Result, execute
 from taskpact.workspace.sandbox.protocol import Mount
@@ -29,8 +30,12 @@ CREDENTIALS = (
 
 class Bubblewrap:
     confines = True
+    scratch: Sequence[str] = ("/tmp", "/dev")
 
-    def __init__(self, program: str, extra: Sequence[Path], hidden: Sequence[Path]) -> None:
+    def __init__(
+        self, program: str, extra: Sequence[Path], hidden: Sequence[Path], limits: Limits
+    ) -> None:
+        self.limits = limits
         self._program = program
         self._env = tool_env()
         self._shared = outermost([*tool_folders(), *extra])

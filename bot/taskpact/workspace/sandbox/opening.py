@@ -7,6 +7,7 @@ from pathlib import Path
 
 from taskpact.settings import SandboxSettings
 from taskpact.workspace.errors import SandboxUnavailable
+from taskpact.workspace.limits import Limits
 from taskpact.workspace.process import Command
 from taskpact.workspace.sandbox.bubblewrap import Bubblewrap
 from taskpact.workspace.sandbox.protocol import Sandbox
@@ -35,10 +36,13 @@ WAY_OUT = (
 )
 
 
-async def open_sandbox(settings: SandboxSettings, hidden: Sequence[Path] = ()) -> Sandbox:
+async def open_sandbox(
+    settings: SandboxSettings, hidden: Sequence[Path] = (), disk_reserve_mb: int = 0
+) -> Sandbox:
     """`hidden` paths are never visible to commands, even below a mounted folder."""
+    limits = Limits(settings.memory_mb, settings.max_processes, disk_reserve_mb)
     if settings.backend == "none":
-        return Unconfined()
+        return Unconfined(limits)
     if not sys.platform.startswith("linux"):
         raise _unavailable(NOT_LINUX)
     if not (program := shutil.which("bwrap")):
@@ -46,7 +50,7 @@ async def open_sandbox(settings: SandboxSettings, hidden: Sequence[Path] = ()) -
     mounts = [path.expanduser().absolute() for path in settings.mounts]
     if absent := [path for path in mounts if not path.exists()]:
         raise SandboxUnavailable(f"`sandbox.mounts` names {absent[0]}, which does not exist.")
-    sandbox = Bubblewrap(str(Path(program).absolute()), mounts, hidden)
+    sandbox = Bubblewrap(str(Path(program).absolute()), mounts, hidden, limits)
     result = await sandbox.run(Command(["true"], timeout=30, env=sandbox.environment()), [])
     if result.ok:
         return sandbox

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from taskpact.workspace.limits import Limits
 from taskpact.workspace.process import Command, Result
 
 
@@ -16,6 +17,9 @@ class Mount:
 
 
 class Sandbox(Protocol):
+    limits: Limits
+    scratch: Sequence[str]  # folders that each command has to itself, held in memory
+
     @property
     def confines(self) -> bool:
         """Whether mounts, read-only flags and the lack of a network are enforced."""

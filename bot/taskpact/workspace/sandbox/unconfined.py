@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from taskpact.workspace.limits import Limits
 from taskpact.workspace.process import Command, Result, execute
 from taskpact.workspace.sandbox.protocol import Mount
 from taskpact.workspace.sandbox.toolchain import tool_env
@@ -9,8 +10,10 @@ from taskpact.workspace.sandbox.toolchain import tool_env
 
 class Unconfined:
     confines = False
+    scratch: Sequence[str] = ()
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
         self._env = tool_env()
 
     def locate(self, mount: Mount) -> str:

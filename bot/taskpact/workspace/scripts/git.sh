@@ -99,6 +99,12 @@ strays() {
     git ls-files -z --others --directory --exclude-standard "${@:2}"
 }
 
+# drop_large_files HOME TIME: untracked files over 1 MB that were written since then.
+drop_large_files() {
+    { git ls-files -z --others | sed -z 's|^|./|'; printf '%s\0' "$1"; } |
+        xargs -0 sh -c 'find "$@" -type f -size +1024k -newerct "@$0" -delete -print' "$2" || true
+}
+
 exclude() {
     cat >>"$GIT_DIR/info/exclude"
 }
