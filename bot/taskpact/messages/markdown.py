@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 
 from taskpact_policies.defuse import JOINER, defuse
 from taskpact_policies.redact import clip
@@ -15,6 +16,8 @@ _LINK_INTO_TAG = re.compile(rf"{_LINK}(?=\S*<)")
 _LINK_INTO_CODE = re.compile(rf"{_LINK}(?=\S*$)")
 # GitHub miscounts long runs of backticks, and would let one close a longer fence.
 _MANY_TICKS = re.compile(r"`{32}(?=`)")
+_ITEM = re.compile(r" *- |\| ")
+_MORE = re.compile(r" *- and (\d+) more")
 _SPAN = re.compile(r"`([^`]+)`")
 
 
@@ -69,17 +72,34 @@ def folded(summary: str, body: str) -> str:
 
 
 def document(*blocks: str, closing: str = "", limit: int = MAX_BYTES) -> str:
-    """Leaves out whole blocks to fit, so that no fence stays open. `closing` always stays."""
+    """Lists shorten to fit. Other blocks go whole, so that no fence stays open. `closing` stays."""
     kept, room, cut = [], limit - len(closing.encode()) - 200, 0
     for block in filter(None, blocks):
+        if len(block.encode()) + 2 > room:
+            block = _first_items(block, room // 2)  # the rest is for what follows
         size = len(block.encode()) + 2
-        if size <= room:
+        if block and size <= room:
             kept.append(block)
             room -= size
         else:
             cut += 1
     note = f"_Cut to fit: {cut} more not shown._" if cut else ""
     return "\n\n".join(filter(None, [*kept, note, closing]))
+
+
+def _first_items(block: str, room: int) -> str:
+    """As much of a list or table as fits, with any heading above it. Nothing of other blocks."""
+    lines = block.split("\n")
+    start = next((n for n, line in enumerate(lines) if _ITEM.match(line)), len(lines))
+    if not all(map(_ITEM.match, lines[start:])) or "```" in "".join(lines[:start]):
+        return ""
+    start += 2 * lines[-1].startswith("|")  # a table's head
+    fitting = sum(size <= room - 50 for size in accumulate(len(x.encode()) + 1 for x in lines))
+    if fitting <= start:
+        return ""
+    counted = _MORE.fullmatch(lines[-1])
+    more = len(lines) - fitting + (int(counted[1]) - 1 if counted else 0)
+    return "\n".join([*lines[:fitting], "", f"_Cut to fit: {more} more not shown._"])
 
 
 def _escaped(line: str) -> str:
