@@ -1,0 +1,71 @@
+"""Kills and stalls a server and its runners, and restarts their PostgreSQL, while tasks run.
+
+Run from the repository's root: python -m benchmarks.kills [TASKS] [SEED]
+"""
+
+import itertools
+import random
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from tests.support.bot import wait_for
+from tests.support.fleet import Fleet, thinking
+
+DEAD_AFTER_SECONDS = 4
+FAULTS = [
+    ("kill", "runner"),
+    ("restart", "postgres"),
+    ("stall", "runner"),
+    ("kill", "server"),
+    ("stall", "server"),
+]
+
+
+def strike(fleet, fault, name):
+    if fault == "kill":
+        fleet.end(name)
+        fleet.start(name)
+    elif fault == "stall":
+        fleet.send(name, signal.SIGSTOP)
+        time.sleep(DEAD_AFTER_SECONDS * 1.5)
+        fleet.send(name, signal.SIGCONT)
+    else:
+        fleet.postgres.stop("immediate")
+        time.sleep(1)
+        fleet.postgres.start()
+
+
+def ordeal(folder, tasks, runners, faults, pause, seed=0):
+    """Goes through `faults` until they or the tasks run out."""
+    chance, struck = random.Random(seed), Counter()
+    with Fleet(folder, thinking(0.5), workers=2, dead_after_seconds=DEAD_AFTER_SECONDS) as fleet:
+        fleet.start("server", *runners)
+        fleet.approve(fleet.open(tasks))
+        fleet.hub.flush()
+        wait_for(lambda: fleet.model.requests)
+        for fault, victim in faults:
+            if fleet.verified() == tasks:
+                break
+            strike(fleet, fault, chance.choice(runners) if victim == "runner" else victim)
+            struck[f"{fault} {victim}"] += 1
+            time.sleep(chance.uniform(0, pause))
+        fleet.finish(30 + 6 * tasks)
+        lost, doubled = fleet.audit()
+        runs = dict(fleet.outcomes())
+        return {"faults": dict(struck), "runs": runs, "lost": lost, "doubled": doubled}
+
+
+def main(tasks=50, seed=0):
+    began, faults = time.monotonic(), itertools.islice(itertools.cycle(FAULTS), 15)
+    with tempfile.TemporaryDirectory() as folder:
+        found = ordeal(Path(folder), tasks, ["a", "b"], faults, pause=6, seed=seed)
+    print(f"{tasks} tasks in {time.monotonic() - began:.0f} s: {found}")
+    assert not found["lost"] and not found["doubled"]
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
