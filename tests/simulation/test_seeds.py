@@ -1,0 +1,59 @@
+"""A quick set of seeds, and proof that they notice when a guard is missing."""
+
+from dataclasses import replace
+
+import pytest
+
+from taskpact.flow.sight import Sight
+from taskpact.store import pacts
+from taskpact_policies.life import body, merging, orders
+from tests.simulation.chaos import simulate
+from tests.simulation.witness import Broken
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_guarantees_hold_and_every_task_settles(seed):
+    simulate(seed)
+
+
+def test_a_seed_repeats_itself():
+    first, again, other = simulate(1), simulate(1), simulate(2)
+    assert first.trace == again.trace != other.trace
+    assert first.forge.said == again.forge.said
+
+
+def nothing(*_):
+    pass
+
+
+def without_fence(self, ref, event, *, wake, report=pacts.Pacts.report):
+    """A report from a closed run counts as the open run's."""
+    run = next(iter(self.load(ref).runs), None)
+    return report(self, ref, replace(event, run=run.id) if run else event, wake=wake)
+
+
+def without_drift(pact, task, terms, revise=body._revise):
+    approval = task.approval
+    revise(pact, task, terms)
+    task.approval, task.drifted = approval, False
+
+
+def without_looking(self, number, key, ours=Sight.ours):
+    return ours(self, number, key) if key == "status" else None
+
+
+GUARDS = {
+    "a run without a matching approval": (orders, "_authorise", nothing),
+    "a run for a spec that is gone": (body, "_revise", without_drift),
+    "a stale run's report was taken": (pacts.Pacts, "report", without_fence),
+    "a comment was doubled": (Sight, "ours", without_looking),
+    "a merge that was not tested on the base's tip": (merging, "_integrate_anew", nothing),
+}
+
+
+@pytest.mark.parametrize("finding", GUARDS)
+def test_a_missing_guard_is_caught(monkeypatch, finding):
+    monkeypatch.setattr(*GUARDS[finding])
+    with pytest.raises(Broken, match=finding):
+        for seed in range(200):
+            simulate(seed)

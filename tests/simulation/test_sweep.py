@@ -1,0 +1,87 @@
+"""The whole story, interrupted at each point in turn, always ends the same way."""
+
+from functools import cache
+
+import pytest
+
+from taskpact.forges.protocol import Unavailable
+from taskpact.workspace import WorkspaceError
+from tests.simulation.people import Issue
+from tests.simulation.story import see_through
+from tests.simulation.world import Crash, Fate, World
+from tests.support import shop
+from tests.support.world import steady
+
+SPECS = {"task": shop.SPEC}
+SHARES = 12  # so that test processes can divide the points among them
+
+
+class Interruption(Fate):
+    def __init__(self, at=None, error=None):
+        self.at, self.error, self.points = at, error, []
+
+    def point(self, when, what):
+        if what != "read":
+            self.points.append((when, what))
+            if len(self.points) - 1 == self.at:
+                raise self.error
+
+
+def ending(spec, fate):
+    with World() as world:
+        issue = Issue(world, spec)
+        world.poll()
+        world.fate = fate
+        see_through(world, [issue])
+        forge, history = world.forge, world.history
+        landed = [history.commits[sha] for sha in history.ancestors(history.tip("main"))]
+        return {
+            "threads": [
+                (t.open, t.labels, t.pull and t.pull.merged) for t in forge.threads.values()
+            ],
+            "comments": [[steady(c.body) for c in said] for said in forge.said.values()],
+            "checks": sorted((name, state) for (_, name), state in forge.checks.items()),
+            "landed": sorted(commit.message for commit in landed),
+            "refs": list(history.refs),
+            "commands": issue.pact.commands,
+        }
+
+
+@cache
+def undisturbed(name):
+    fate = Interruption()
+    return ending(SPECS[name], fate), fate.points
+
+
+def test_the_story_has_a_checkpoint_gates_a_merge_and_every_kind_of_write():
+    end, points = undisturbed("task")
+    assert end["threads"] == [(False, set(), None), (False, set(), True)]
+    assert end["landed"] == ["Begin", "Checkpoint", "Finish", "Merge"]
+    assert [state for _, state in end["checks"]] == ["success"] * 3
+    assert [len(comments) for comments in end["comments"]] == [3, 1]
+    assert (end["refs"], end["commands"]) == (["refs/heads/main"], 2)
+    assert {what for _, what in points} == {
+        *("commit", "push", "run_push", "add_comment", "edit_comment", "relabel", "report"),
+        *("open_pull", "edit_pull", "set_draft", "merge", "close_issue"),
+    }
+
+
+@pytest.mark.parametrize("name", SPECS)
+@pytest.mark.parametrize("share", range(SHARES))
+def test_a_crash_at_any_point_changes_nothing(name, share):
+    _, points = undisturbed(name)
+    for at in range(share, len(points), SHARES):
+        _interrupt(name, at, Crash())
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_a_lost_reply_to_any_write_changes_nothing(name):
+    for at, (when, what) in enumerate(undisturbed(name)[1]):
+        if when == "after" and what not in ("commit", "run_push"):
+            _interrupt(name, at, (WorkspaceError if what == "push" else Unavailable)("No reply."))
+
+
+def _interrupt(name, at, error):
+    (end, points), fate = undisturbed(name), Interruption(at, error)
+    assert ending(SPECS[name], fate) == end, f"interrupted at {at}: {points[at]}"
+    assert fate.points[: at + 1] == points[: at + 1]

@@ -1,0 +1,85 @@
+"""The guarantees, held against a record of what people and workers really did."""
+
+from collections import defaultdict
+
+from taskpact.messages.markers import key_of
+
+GATES = ("verifier", "integration", "review")
+
+
+class Broken(BaseException):
+    """Not an `Exception`, so that no pass can log it and carry on."""
+
+
+def require(holds, otherwise):
+    if not holds:
+        raise Broken(otherwise)
+
+
+class Witness:
+    def __init__(self, history):
+        self.history = history
+        self.written = {}  # issue: the digests that its body has now
+        self.approved = set()  # (issue, digest) that a maintainer read and approved
+        self.merge_asked = set()
+        self.written_off = set()  # runs whose worker was taken for dead
+        self.accepted = set()  # heads that a live run handed in
+        self.passed = defaultdict(set)  # (gate, head): the base tips it passed on
+        self._runs = set()
+        self.pass_began(None)
+
+    def pass_began(self, number):
+        """A pass may act on anything that was true at some moment of it."""
+        self._number = number
+        self._lately_written = set(self.written.get(number, ()))
+        tips = {sha for ref, sha in self.history.refs.items() if ref.startswith("refs/heads/")}
+        self._tips_then, self._commits_then = tips, set(self.history.commits)
+
+    def wrote(self, issue, digests):
+        self.written[issue] = digests
+        if issue == self._number:
+            self._lately_written |= digests
+
+    def stored(self, pact, open_runs):
+        changes = [change for number, change in open_runs if number == pact.ref.number]
+        require(len(changes) == len(set(changes)), "a change has two live runs")
+        for change in pact.changes.values():
+            if change.run and change.run.id not in self._runs:
+                self._runs.add(change.run.id)
+                contract = pact.contract(change)
+                self.ran(pact.ref.number, contract)
+                for terms in contract.terms:
+                    require(terms.digest in self._lately_written, "a run for a spec that is gone")
+
+    def ran(self, issue, contract):
+        for terms in contract.terms:
+            require((issue, terms.digest) in self.approved, "a run without a matching approval")
+
+    def heard(self, run_id):
+        require(run_id not in self.written_off, "a stale run's report was taken")
+
+    def pushed(self, old, new):
+        ancestors = self.history.ancestors(new)
+        require(not old or old in ancestors, "a push destroyed commits")
+        agents = {sha for sha in ancestors if self.history.commits[sha].by == "agent"}
+        require(agents <= self.accepted, "a head that was not accepted reached a branch")
+
+    def reported(self, check):
+        tested = self.passed[check.name.removeprefix("taskpact/"), check.head]
+        require(check.state != "success" or tested, "a green check on an untested commit")
+
+    def merged(self, pull, auto):
+        require(auto or self._number in self.merge_asked, "a merge that nobody asked for")
+        require(all(self.passed[gate, pull.head] for gate in GATES), "an untested commit merged")
+        on_base = self.history.ancestors(self.history.tip(pull.base))
+        lately = on_base - (self._commits_then - self._tips_then)
+        require(
+            self.passed["integration", pull.head] & lately,
+            "a merge that was not tested on the base's tip",
+        )
+
+    def commented(self, body, earlier):
+        require(key_of(body) not in map(key_of, earlier), "a comment was doubled")
+
+    def opened_pull(self, open_already):
+        require(not open_already, "a PR was doubled")
