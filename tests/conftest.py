@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from tests.support.gitea import running_gitea
+from tests.support.gitea_world import GiteaWorld
 from tests.support.world import World
 
 SHARED_FOLDER_SKIP = "github-payloads"
@@ -33,4 +35,17 @@ def clean_environment(monkeypatch, tmp_path):
 @pytest.fixture
 def world(tmp_path):
     with World(tmp_path) as world:
+        yield world
+
+
+@pytest.fixture(scope="session")
+def gitea():
+    """Mark its tests with `ONE_GITEA`."""
+    with running_gitea() as gitea:
+        yield gitea
+
+
+@pytest.fixture
+def gitea_world(gitea, tmp_path):
+    with GiteaWorld(gitea, tmp_path) as world:
         yield world

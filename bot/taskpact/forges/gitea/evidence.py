@@ -40,9 +40,14 @@ def _section(check: CheckReport) -> str:
     heading = f"### `{check.name}` {_WORDS[check.state]} on `{check.head[:7]}`"
     # A title is plain text, which only a code span keeps from mentioning people.
     title = " ".join(check.title.replace("`", "'").split())[:255]
-    text = f"{heading}\n\n`{title}`\n\n{check.summary}"
+    repeated = _letters(title) == _letters(check.summary.partition("\n")[0])
+    text = "\n\n".join([heading, *([] if repeated else [f"`{title}`"]), check.summary])
     # A log may quote our markers.
     return text.replace("<!-- taskpact:", "<!-- taskpact\u200b:").encode(errors="replace").decode()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def _clipped(text: str, limit: int) -> str:

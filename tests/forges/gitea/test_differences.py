@@ -1,0 +1,110 @@
+"""Where Gitea is not GitHub."""
+
+from dataclasses import replace
+
+import pytest
+
+from taskpact.forges.protocol import CheckReport, Label, Refused, Unavailable
+from tests.support.bot import wait_for
+from tests.support.gitea import ONE_GITEA
+
+pytestmark = ONE_GITEA
+
+
+@pytest.fixture
+def kind():
+    return "gitea"
+
+
+async def test_a_report_is_a_status_and_one_comment(bot, repo, gitea):
+    head = repo.push("work", {"a": "1"})
+    number = await bot.open_pull("work", "main", "Title", "")
+    waiting = CheckReport("taskpact/verifier", head, number, "k", "action_required", "Wait", "Why")
+    for check in (waiting, waiting, replace(waiting, state="failure", summary="Log")):
+        await bot.report(check)
+    assert sorted(status["status"] for status in repo.statuses(head)) == ["failure", "pending"]
+    [comment] = repo.comments(number)
+    assert comment.body.endswith(f"failed on `{head[:7]}`\n\n`Wait`\n\nLog")
+
+    await bot.edit_pull(number, "Better", "")
+    assert repo.issue(number).title == "WIP: Better"
+    assert (await bot.remote()).url == f"{gitea.url}/acme/shop.git"
+
+
+async def test_a_wrong_head_is_refused_and_a_conflict_looks_like_a_delay(bot, repo):
+    head = repo.push("work", {"a": "1"})
+    number = repo.open_pull("carl", "work")
+    with pytest.raises(Refused, match="no longer"):
+        await bot.merge(number, repo.tip("main"), "squash", "Title", "")
+    tip = repo.push("main", {"a": "2"})
+    wait_for(lambda: not repo.pulls()[0].mergeable)
+    with pytest.raises(Unavailable, match="try again later"):
+        await type(bot).merge(bot, number, head, "squash", "Title", "")
+    assert repo.tip("main") == tip
+
+
+async def test_approvals_of_strangers_and_of_older_commits_do_not_stand(bot, repo):
+    repo.push("work", {"a": "1"})
+    thread = await bot.thread(repo.open_pull("carl", "work"))
+    for login in ("eve", "maya"):
+        repo.review(thread.number, login, "", state="APPROVED")
+    assert [c.stance for c in await bot.comments(thread)] == [None, "approved"]
+    repo.push("work", {"a": "2"})
+    wait_for(lambda: repo.call("boss", "GET", f"/pulls/{thread.number}/reviews")[1]["stale"])
+    assert [c.stance for c in await bot.comments(thread)] == [None, None]
+
+
+async def test_labels_with_one_name_all_go_and_only_one_comes(bot, repo):
+    number = repo.open_issue("carl", "Rounding", "")
+    for name in ("twin", "twin"):
+        repo.label(number, "maya", name)
+    await bot.relabel(number, [], ["twin"])
+    assert repo.labels(number) == set()
+    await bot.relabel(number, [Label("twin", "ffffff", "")], [])
+    assert len(repo.issue(number).labels) == 1
+
+
+async def test_a_poll_falls_quiet_and_wakes_for_each_kind_of_change(bot, repo):
+    repo.push("work", {"a": "1"})
+    number = repo.open_pull("carl", "work")
+    issues = [repo.open_issue("carl", "More than a page", "") for _ in range(6)]
+    numbers, cursor = await bot.changed(None, 0)
+    assert numbers == [number, *issues]
+    for change in (
+        lambda: repo.push("work", {"a": "2"}),
+        lambda: repo.review(number, "maya", "", state="APPROVED"),
+        lambda: repo.edit_body(number, "carl", "New"),
+        lambda: repo.comment(number, "carl", "Hello"),
+    ):
+        while numbers:
+            numbers, cursor = await bot.changed(cursor, 0)
+        before = repo.issue(number).updated_at
+        change()
+        wait_for(lambda before=before: repo.issue(number).updated_at != before, 20)
+        numbers, cursor = await bot.changed(cursor, 0)
+        assert numbers == [number]
+
+
+async def test_only_listed_repositories_are_served(connect_gitea, address):
+    assert await connect_gitea().repositories() == [address]
+    assert await connect_gitea(repos=["acme/typo", "Acme/Shop"]).repositories() == [address]
+    with pytest.raises(Refused, match=r"not among gitea\.repos"):
+        await connect_gitea(repos=["acme/other"]).repository(address).thread(1)
+
+
+async def test_each_fault_of_the_set_up_has_its_remedy(connect_gitea, bot, repo, gitea):
+    async def faults(**settings):
+        return " ".join(
+            v.sentence for v in await connect_gitea(**settings).examine() if not v.passed
+        )
+
+    assert await faults() == ""
+    assert "Correct gitea.repos" in await faults(repos=["acme/typo"])
+    assert "Check gitea.url" in await faults(url=f"{gitea.url}/elsewhere")
+    wrong = await faults(token="dummy-wrong-token")
+    assert "Set gitea.token" in wrong
+    assert "dummy-wrong-token" not in wrong
+    repo.grant(gitea.bot, "write")
+    assert "Make `pact-bot` an administrator" in await faults()
+    with pytest.raises(Refused, match="an administrator"):
+        await bot.can_write("maya")
