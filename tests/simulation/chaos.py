@@ -90,8 +90,9 @@ class Chaos(Fate):
         self.random.choice(self.issues).meddle(self.random)
 
 
-def simulate(seed, spec=shop.SPEC):
+def simulate(seed, spec=shop.SPEC, **odds):
     chaos = Chaos(seed)
+    chaos.odds |= odds
     random = chaos.random
     with World() as world:
         world.forge.policy = random.choice(["", "merge: auto"])

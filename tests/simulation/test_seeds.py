@@ -7,6 +7,7 @@ import pytest
 from taskpact.flow.sight import Sight
 from taskpact.store import pacts
 from taskpact_policies.life import body, merging, orders
+from taskpact_policies.life.events import Ended
 from tests.simulation.chaos import simulate
 from tests.simulation.witness import Broken
 
@@ -27,9 +28,10 @@ def nothing(*_):
 
 
 def without_fence(self, ref, event, *, wake, report=pacts.Pacts.report):
-    """A report from a closed run counts as the open run's."""
+    """The outcome of a closed run counts as the open run's."""
     run = next(iter(self.load(ref).runs), None)
-    return report(self, ref, replace(event, run=run.id) if run else event, wake=wake)
+    late = run and isinstance(event, Ended)
+    return report(self, ref, replace(event, run=run.id) if late else event, wake=wake)
 
 
 def without_drift(pact, task, terms, revise=body._revise):
@@ -49,6 +51,12 @@ GUARDS = {
     "a comment was doubled": (Sight, "ours", without_looking),
     "a merge that was not tested on the base's tip": (merging, "_integrate_anew", nothing),
 }
+# The usual odds find these too, but only after dozens of seeds.
+LIKELIER = {
+    "a stale run's report was taken": {"stall": 0.5, "overtake": 0},
+    "a comment was doubled": {"error": 0.1},
+    "a merge that was not tested on the base's tip": {"meddle": 0.3},
+}
 
 
 @pytest.mark.parametrize("finding", GUARDS)
@@ -56,4 +64,4 @@ def test_a_missing_guard_is_caught(monkeypatch, finding):
     monkeypatch.setattr(*GUARDS[finding])
     with pytest.raises(Broken, match=finding):
         for seed in range(200):
-            simulate(seed)
+            simulate(seed, **LIKELIER.get(finding, {}))

@@ -27,6 +27,11 @@ def owed_checks(pact: Pact) -> list[Owed]:
     ]
 
 
+def in_doubt(shown: Shown) -> Shown:
+    """Noted before a write: if its reply is lost, the check is still finished or replaced."""
+    return Shown(shown.key, shown.receipt.but(fingerprint="", running=True))
+
+
 def _owed(pact: Pact, change: Change, gate: Gate) -> Iterator[Owed]:
     live = change.pr is not None and not change.merged
     head = change.pushed if live else None

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from taskpact.flow.checks import fingerprint, owed_checks
+from taskpact.flow.checks import fingerprint, in_doubt, owed_checks
 from taskpact.flow.parts import Parts
 from taskpact.flow.sight import Sight
 from taskpact.forges.protocol import Label, Refused
@@ -63,6 +63,7 @@ class Publisher:
     async def _checks(self, only: str | None = None) -> None:
         for report, shown in owed_checks(self.pact):
             if only in (None, report.state):
+                await self._note(in_doubt(shown))
                 await self.repo.report(report)
                 await self._note(shown)
 
