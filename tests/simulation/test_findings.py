@@ -25,3 +25,18 @@ def test_a_check_whose_reply_was_lost_does_not_run_for_ever_once_the_task_is_can
         world.settle()
         assert issue.states == {"cancelled"}
         assert list(world.forge.checks.values()) == ["action_required"]
+
+
+def test_a_checkpoint_is_posted_though_its_pr_was_merged_before_it_was_pushed():
+    with World() as world:
+        world.fate.strikes = lambda trouble: trouble == "rotation"
+        issue = Issue(world, shop.SPEC)
+        issue.approve()
+        while not world.forge.open_pulls():
+            assert world.deliver() or world.make_pass() or world.work()
+        while not issue.pact.outbox:
+            assert world.work()
+        world.forge.land(2)
+        world.settle()
+        assert (issue.states, issue.pact.outbox) == ({"done"}, {})
+        assert ["Checkpoint 2" in comment.body for comment in world.forge.said[2]] == [False, True]
