@@ -39,9 +39,9 @@ def showing(pact: Pact, change: Change, gate: Gate) -> Showing:
     next_step = f"To go on, a maintainer comments:\n{fence(now.command)}" if now.command else ""
     waiting = document(sentence(now.reason), next_step) or "The status comment says more."
     if now.state in VOID:
-        return Showing(
-            "action_required", VOID[now.state], waiting, only_to_replace=change.kind != "adopted"
-        )
+        # A check for a gate that is off would never complete.
+        announced = change.kind == "adopted" and gate in gates(pact, change)
+        return Showing("action_required", VOID[now.state], waiting, only_to_replace=not announced)
     if gate in results:
         return verdict_showing(results[gate].verdict)
     if gate not in gates(pact, change):
