@@ -1,7 +1,6 @@
 """People at work on a repository of the real Gitea, by the same methods as on the GitHub fake."""
 
 import time
-from itertools import count
 from types import SimpleNamespace
 
 from tests.support.bot import wait_for
@@ -148,8 +147,7 @@ class Repo:
         return f"{signed}/{fork or 'acme'}/shop.git"
 
     def _all(self, path):
-        found = []
-        for page in count(1):
-            if not (items := self.call("boss", "GET", f"{path}&page={page}")):
-                return found
-            found += items
+        found, page = [], 1
+        while items := self.call("boss", "GET", f"{path}&page={page}"):
+            found, page = found + items, page + 1
+        return found

@@ -49,11 +49,12 @@ class Client:
 
     async def all(self, item: type[Item], path: str, **query: Any) -> list[Item]:
         """The server may cap pages lower than asked, and some lists ignore paging altogether."""
+        listing: Any = models.Page[item]  # type: ignore[valid-type]
         found: dict[int, Item] = {}
         for page in range(1, MAX_PAGES + 1):
             reply = await self.send("GET", path, **query, limit=PAGE_SIZE, page=page)
             before = len(found)
-            items = self.parse(models.Page[item], reply).root  # type: ignore[valid-type]
+            items: list[Item] | None = self.parse(listing, reply).root
             found |= {each.id: each for each in items or []}
             total = reply.headers.get("x-total-count", "")
             if len(found) == before or (total.isdecimal() and len(found) >= int(total)):
