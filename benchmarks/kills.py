@@ -42,10 +42,11 @@ def strike(fleet, fault, name):
 def ordeal(folder, tasks, runners, faults, pause, seed=0):
     """Goes through `faults` until they or the tasks run out."""
     chance, struck = random.Random(seed), Counter()
-    with Fleet(folder, thinking(0.5), workers=2, dead_after_seconds=DEAD_AFTER_SECONDS) as fleet:
+    # A dead server misses webhooks, so it also polls.
+    settings = {"workers": 2, "dead_after_seconds": DEAD_AFTER_SECONDS, "poll_seconds": 5}
+    with Fleet(folder, thinking(0.5), **settings) as fleet:
         fleet.start("server", *runners)
         fleet.approve(fleet.open(tasks))
-        fleet.hub.flush()
         wait_for(lambda: fleet.model.requests)
         for fault, victim in faults:
             if fleet.verified() == tasks:
