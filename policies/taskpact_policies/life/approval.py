@@ -1,6 +1,7 @@
 """Approval of exact ids at exact digests: all that a command names, or none."""
 
 from taskpact_policies.commands import Target
+from taskpact_policies.life.branches import resume
 from taskpact_policies.life.contract import Approval, Terms
 from taskpact_policies.life.model import Pact, Task, Work
 
@@ -17,19 +18,19 @@ def approve(pact: Pact, targets: tuple[Target, ...], by: str, vouched: bool, now
         if line := approval_line(pact):
             raise Refusal("Name what you approve.", line)
         raise Refusal("Nothing here waits for approval.")
+    if pact.feature and pact.feature.merged:
+        raise Refusal("This feature is merged. Put what is left into a new issue.")
     chosen = [_choose(pact, target, vouched) for target in targets]
     fresh = [(task, terms) for task, terms in chosen if _waits(pact, task)]
     if not fresh:
-        raise Refusal("That is approved already.")
+        done = all(pact.change_of(task).merged for task, _ in chosen)
+        raise Refusal("That is done already." if done else "That is approved already.")
     for task, terms in fresh:
         task.approval = Approval(terms=terms, by=by, at=now)
         task.previous, task.drifted, task.cancelled = None, False, False
-        change = pact.change_of(task)
-        change.work, change.round = Work(), change.round + 1
-        if change.pr_closed and change.kind != "adopted":
-            # Work goes on in a new PR, from whatever people left of the branch.
-            change.pr = change.head = change.pushed = None
-            change.pr_closed, change.discard_edits = False, True
+        for change in filter(None, [pact.change_of(task), pact.feature]):
+            change.work, change.round = Work(), change.round + 1
+            resume(change)
 
 
 def approval_line(pact: Pact) -> str | None:

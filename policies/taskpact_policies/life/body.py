@@ -38,10 +38,11 @@ def seen(pact: Pact, event: BodySeen) -> None:
 
 def close(pact: Pact) -> None:
     """Reopening returns to `pending_human`, so approvals end here."""
-    pact.open = False
-    for task in pact.listed():
-        if not pact.change_of(task).merged:
-            task.approval, task.drifted, task.cancelled = None, False, False
+    pact.open, pact.request = False, None
+    for change in pact.changes.values():
+        branches.withdraw(pact, change)
+    for task in pact.tasks.values():
+        task.cancelled = False
 
 
 def _accept(pact: Pact, reading: Reading | None) -> Spec:
@@ -54,7 +55,10 @@ def _accept(pact: Pact, reading: Reading | None) -> Spec:
 
 def _revise(pact: Pact, task: Task, terms: Terms | None) -> None:
     change = pact.changes.get(task.key) or pact.changes.get(WHOLE)
-    if terms == task.live or (change and change.merged and task.key in change.task_keys):
+    if change and change.merged and task.key in change.task_keys:
+        task.edited_when_done = bool(terms and task.live and terms.task != task.live.task)
+        return
+    if terms == task.live:
         return
     task.previous = task.previous or task.live
     task.live = terms
@@ -68,7 +72,7 @@ def _revise(pact: Pact, task: Task, terms: Terms | None) -> None:
     only_pushed = terms and (terms.task, terms.shared) == (approved.task, approved.shared)
     if change and change.claimed and not only_pushed:
         task.drifted = True
-    else:
+    elif not (pact.errors and pact.feature):  # a slip in one task must not cost the others theirs
         task.approval = None
 
 
@@ -111,7 +115,7 @@ def _lay_out(pact: Pact) -> None:
         for key, change in pact.changes.items()
         if change.claimed or change.head or change.run
     }
-    if len(tasks) > 1 or WHOLE in kept:
+    if sum(bool(task.live) for task in tasks) > 1 or WHOLE in kept:
         whole = pact.changes.get(WHOLE) or Change(
             key=WHOLE, kind="feature", task_keys=[], branch=feature_branch, base=""
         )
@@ -124,6 +128,7 @@ def _lay_out(pact: Pact) -> None:
             change = pact.changes.get(task.key) or Change(
                 key=task.key, kind="task", task_keys=[task.key], branch="", base=""
             )
+            change.answers = list(kept[WHOLE].answers) if WHOLE in kept else change.answers
             change.branch = f"{feature_branch}-{task.id}"
             change.base = feature_branch if WHOLE in kept else pact.facts.default_branch
             kept[task.key] = change

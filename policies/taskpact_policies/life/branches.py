@@ -15,13 +15,28 @@ def pull_seen(pact: Pact, change: Change, pull: PullState) -> None:
     if change.kind == "adopted":
         change.head = change.pushed = pull.head
     if change.pr_closed:
-        for task in pact.tasks_of(change):
-            if pact.change_of(task) is change:
-                task.approval, task.drifted = None, False
+        withdraw(pact, change)
+
+
+def withdraw(pact: Pact, change: Change) -> None:
+    """End the approvals under which this change is worked on. Finished tasks keep theirs."""
+    change.stopped = change.kind == "feature" and change.head is not None and not change.merged
+    for task in pact.tasks_of(change):
+        if not pact.change_of(task).merged:
+            task.approval, task.drifted = None, False
+
+
+def resume(change: Change) -> None:
+    change.stopped = False
+    if change.pr_closed and change.kind != "adopted":
+        # Work goes on in a new PR, from whatever people left of the branch.
+        change.pr = change.head = change.pushed = None
+        change.pr_closed, change.discard_edits = False, True
 
 
 def advanced(change: Change, event: BranchAdvanced) -> None:
     change.pushed = event.tip
+    change.absorbed += event.absorbed
     change.people_changed = sorted({*change.people_changed, *event.people_changed})
     # A head that was accepted meanwhile is joined with the tip by the next pass.
     if change.head == event.accepted:
@@ -31,7 +46,7 @@ def advanced(change: Change, event: BranchAdvanced) -> None:
 def lost(change: Change, event: BranchLost) -> None:
     change.head = change.pushed = event.tip
     change.checkpoint, change.discard_edits, change.work.finished = None, True, False
-    change.pr = change.pr if event.tip else None
+    change.pr, change.absorbed = change.pr if event.tip else None, []
     what = "now holds other work than the bot left there" if event.tip else "was deleted"
     change.work.hold = Hold(
         kind="branch",
@@ -40,7 +55,7 @@ def lost(change: Change, event: BranchLost) -> None:
 
 
 def refused(change: Change, event: ForgeRefused) -> None:
-    change.work.hold = change.work.hold or Hold(sentence=event.message)
+    change.work.hold = change.work.hold or Hold(kind="branch", sentence=event.message)
 
 
 def standing_seen(change: Change, now: Standing, at: float) -> None:

@@ -1,12 +1,14 @@
 """Facts that `record` stores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from taskpact_policies.commands import Command, Mistake
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import Usage
+from taskpact_policies.history import Past
 from taskpact_policies.life.landing import Standing
-from taskpact_policies.life.model import Facts, Receipt
+from taskpact_policies.life.model import Facts, Progress, Receipt
 from taskpact_policies.life.runs import Outcome
 from taskpact_policies.spec.reader import Reading
 
@@ -79,6 +81,7 @@ class Commanded:
     # The body's author may write, and the body cannot have changed unseen before the comment.
     body_vouched: bool = False
     feedback: tuple[tuple[str, str], ...] = ()  # what maintainers wrote in reviews, by key
+    request: str | None = None  # the issue's title and body, for `plan`
     implied: bool = False  # by a review that requests changes; it is never refused aloud
 
 
@@ -88,6 +91,7 @@ class BranchAdvanced:
     accepted: str | None
     tip: str
     people_changed: tuple[str, ...] = ()
+    absorbed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -124,6 +128,21 @@ class MergeRefused:
 @dataclass(frozen=True)
 class Tidied:
     change: str
+
+
+@dataclass(frozen=True)
+class HistorySeen:
+    history: Sequence[Past]
+
+
+@dataclass(frozen=True)
+class IssuesSeen:
+    issues: dict[int, Progress]
+
+
+@dataclass(frozen=True)
+class Proposed:
+    number: int
 
 
 @dataclass(frozen=True)
@@ -189,6 +208,9 @@ Event = (
     | Enqueued
     | MergeRefused
     | Tidied
+    | HistorySeen
+    | IssuesSeen
+    | Proposed
     | Posted
     | Shown
     | RunEvent

@@ -14,6 +14,7 @@ def send_back(pact: Pact, change: Change, evidence: Verdict) -> None:
         work.hold = Hold(
             sentence=f"Attempt {work.failures} failed, and the policy allows no more.",
             evidence=evidence,
+            for_planner=True,
         )
 
 
@@ -31,6 +32,10 @@ def heed_the_repository(pact: Pact) -> None:
             failure = Verdict(status="failed", sentence=sentence, children=standing.new_failures)
             change.standing = None
             send_back(pact, change, failure)
+        elif standing.conflicts and pact.is_inner(change):
+            change.standing, change.work.catch_up = None, True
+            sentence = f"`{standing.head[:7]}` conflicts with `{change.base}`."
+            send_back(pact, change, Verdict(status="failed", sentence=sentence))
         elif standing.conflicts and integrated and integrated.base_tip != standing.base_tip:
             change.standing = None  # or a conflict that has gone would void each new result too
             del change.results["integration"]  # the gate finds the conflict, and says where

@@ -16,9 +16,9 @@ MAX_WAIT_HOURS = 6
 
 def line_up(pact: Pact, neighbours: Sequence[Claim], now: float) -> None:
     for change in pact.changes.values():
-        if change.merged:
-            change.merge = None
-        elif change.merge or _order_by_policy(pact, change, now):
+        change.merge = None if change.merged else change.merge
+    for change in pact.changes.values():
+        if change.merge or _order_by_policy(pact, change, now):
             _move_up(pact, change, [*neighbours, *merge_claims(pact, but=change)], now)
 
 
@@ -48,9 +48,15 @@ def give_up(pact: Pact, change: Change, why: str, evidence: Verdict | None = Non
     )
 
 
+def _merges_itself(pact: Pact, change: Change) -> bool:
+    """Part of a feature is merged into the default branch only if a person says so."""
+    whole = all(task.approval or task.cancelled for task in pact.tasks_of(change))
+    return pact.is_inner(change) or (pact.facts.policy.merge == "auto" and whole)
+
+
 def _order_by_policy(pact: Pact, change: Change, now: float) -> bool:
     key, standing = pact.gate_key(change), change.current_standing
-    if pact.facts.policy.merge != "auto" or not key or not standing:
+    if not _merges_itself(pact, change) or not key or not standing:
         return False
     refused = change.merge_refusal is not None and change.merge_refusal.key == key
     if refused or standing.draft or standing.objected or standing.queue_head:
@@ -70,7 +76,7 @@ def _move_up(pact: Pact, change: Change, claims: Sequence[Claim], now: float) ->
         return
     if objection := _objection(pact, change, order, now):
         give_up(pact, change, *objection)
-    elif standing and not order.enqueued and _ci_is_green(change, standing, now):
+    elif standing and not order.enqueued and _ci_is_green(pact, change, standing, now):
         ahead = next((claim for claim in claims if claim.merging_into == change.base), None)
         turn = order.turn or not ahead
         change.merge = order.but(turn=turn, behind=ahead.number if ahead and not turn else None)
@@ -99,15 +105,16 @@ def _objection(
         return "One of the repository's other checks has failed.", None
     if standing and standing.draft:
         return "The PR is a draft.", None
-    if not order.by and (pact.facts.policy.merge != "auto" or (standing and standing.objected)):
+    if not order.by and (not _merges_itself(pact, change) or (standing and standing.objected)):
         return "The policy or a review now speaks against it.", None
     if now >= order.at + MAX_WAIT_HOURS * 3600:
         return f"It has waited {MAX_WAIT_HOURS} hours for other checks or for its turn.", None
     return None
 
 
-def _ci_is_green(change: Change, standing: Standing, now: float) -> bool:
-    waited = now >= change.standing_since + SILENT_CI_SECONDS
+def _ci_is_green(pact: Pact, change: Change, standing: Standing, now: float) -> bool:
+    # Many a CI runs only on PRs to the default branch.
+    waited = pact.is_inner(change) or now >= change.standing_since + SILENT_CI_SECONDS
     return standing.ci == "passed" or (standing.ci == "silent" and waited)
 
 

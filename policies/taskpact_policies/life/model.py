@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import FileChange, Verdict
+from taskpact_policies.history import Usual
 from taskpact_policies.life.contract import Approval, Contract, Terms
 from taskpact_policies.life.landing import MergeOrder, MergeRefusal, Standing
 from taskpact_policies.life.notices import Notice
@@ -26,6 +27,9 @@ from taskpact_policies.spec.problem import Problem
 from taskpact_policies.value import Value
 
 WHOLE = "*"  # the key of the change that holds every task: a feature's, or an adopted PR
+PLAN = "?"
+
+Progress = Literal["open", "done", "cancelled", "missing"]
 
 
 class Ref(Value):
@@ -58,6 +62,16 @@ class Answer(Value):
     by: str
 
 
+class Request(Value):
+    """Prose that a planner is to turn into a spec."""
+
+    key: str
+    text: str
+    guidance: str
+    by: str
+    spec: str | None = None  # proposed, and not yet an issue
+
+
 class Task(BaseModel):
     id: str
     live: Terms | None = None  # as the body has it now
@@ -66,6 +80,12 @@ class Task(BaseModel):
     approval: Approval | None = None
     drifted: bool = False
     cancelled: bool = False
+    edited_when_done: bool = False
+    usual: Usual | None = None
+
+    @property
+    def terms(self) -> Terms | None:
+        return self.live or (self.approval.terms if self.approval else None)
 
     @property
     def key(self) -> str:
@@ -85,6 +105,7 @@ class Work(BaseModel):
     catch_up: bool = False  # the base is to be merged in before the next session
     conflicts: tuple[str, ...] = ()
     failures: int = 0
+    consults: int = 0
     hold: Hold | None = None
     faults: list[Fault] = []
     not_before: float = 0
@@ -94,7 +115,7 @@ class Change(BaseModel):
     """A branch with its PR."""
 
     key: str
-    kind: Literal["task", "feature", "adopted"]
+    kind: Literal["task", "feature", "adopted", "plan"]
     task_keys: list[str]
     branch: str
     base: str
@@ -104,7 +125,11 @@ class Change(BaseModel):
     pr: int | None = None
     pr_closed: bool = False
     merged: bool = False
+    stopped: bool = False  # a feature has no approval of its own to lose
+    absorbed: list[str] = []  # dependencies from elsewhere that a feature's branch holds
     claimed: bool = False
+    holds_paths: bool = False
+    waits_for: str | None = None
     discard_edits: bool = False
     round: int = 0
     work: Work = Work()
@@ -150,6 +175,9 @@ class Pact(BaseModel):
     had_spec: bool = False
     tasks: dict[str, Task] = {}
     changes: dict[str, Change] = {}
+    request: Request | None = None
+    planning: Change | None = None  # holds the planner's run, its faults and its cost
+    issues: dict[int, Progress] = {}  # those that tasks here depend on
     seen: list[str] = []  # comments and button presses that have had their turn
     heard: list[str] = []  # reviews and inline comments that an agent has been given
     commands: int = 0  # how many took effect; the status comment carries it, to tell a restore
@@ -159,18 +187,32 @@ class Pact(BaseModel):
     receipts: dict[str, Receipt] = {}
 
     @property
+    def workplaces(self) -> list[Change]:
+        """All that can have a run."""
+        return [*self.changes.values(), *filter(None, [self.planning])]
+
+    @property
     def runs(self) -> list[Run]:
-        return [change.run for change in self.changes.values() if change.run]
+        return [change.run for change in self.workplaces if change.run]
+
+    @property
+    def feature(self) -> Change | None:
+        whole = self.changes.get(WHOLE)
+        return whole if whole and whole.kind == "feature" else None
+
+    def is_inner(self, change: Change) -> bool:
+        """Whether it merges into this pact's feature branch."""
+        return self.feature is not None and change.base == self.feature.branch
+
+    def name_of(self, change: Change) -> str:
+        return self.tasks[change.key].id if change.key in self.tasks else change.branch
 
     def listed(self) -> list[Task]:
         """Tasks that left the spec before any work keep only their history."""
-        return [
-            task
-            for task in self.tasks.values()
-            if task.live
-            or (task.key in self.changes and self.changes[task.key].claimed)
-            or (task.approval is not None)
-        ]
+        return [task for task in self.tasks.values() if task.terms or self._is_done(task)]
+
+    def _is_done(self, task: Task) -> bool:
+        return task.key in self.changes and self.changes[task.key].merged
 
     def change_of(self, task: Task) -> Change:
         return self.changes.get(task.key) or self.changes[WHOLE]
@@ -179,7 +221,10 @@ class Pact(BaseModel):
         return [self.tasks[key] for key in change.task_keys]
 
     def contract(self, change: Change) -> Contract | None:
-        terms = tuple(task.approval.terms for task in self.tasks_of(change) if task.approval)
+        # In the order of approval, so that the shared fields are the latest that were approved.
+        approvals = (task.approval for task in self.tasks_of(change) if task.approval)
+        ordered = sorted(approvals, key=lambda one: (one.at, one.terms.task.task_id))
+        terms = tuple(approval.terms for approval in ordered)
         if not terms:
             return None
         return Contract(terms=terms, worktree=self.worktree(change), branch=change.branch)

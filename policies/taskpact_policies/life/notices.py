@@ -15,6 +15,7 @@ class Reply(Value):
     sentence: str
     command: str | None = None
     evidence: Verdict | None = None
+    quotes: tuple[str, ...] = ()
 
 
 class Help(Value):
@@ -32,6 +33,7 @@ class Summons(Value):
     command: str | None
     evidence: Verdict | None = None
     questions: tuple[str, ...] = ()
+    amendment: str | None = None
 
 
 class CheckpointTaken(Value):

@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 from taskpact_policies.commands import COMMANDS, Command, Mistake
 from taskpact_policies.life.approval import Refusal, approval_line, approve
+from taskpact_policies.life.branches import resume, withdraw
 from taskpact_policies.life.events import Amnesia, Commanded
 from taskpact_policies.life.landing import MergeOrder
 from taskpact_policies.life.model import WHOLE, Answer, Change, Pact
 from taskpact_policies.life.notices import Help, Reply
+from taskpact_policies.life.planning import ask_for_plan, decide
 from taskpact_policies.life.runs import Spent
-from taskpact_policies.life.status import RETRY, bot_works_on, change_status, needs_session
+from taskpact_policies.life.status import RETRY, VERIFY, bot_works_on, change_status, needs_session
 
 MAX_FEEDBACK = 100
 
@@ -29,10 +31,10 @@ def obey(pact: Pact, event: Commanded, now: float) -> None:
         _authorise(pact, event, command)
         if command.name == "approve":
             approve(pact, command.targets, event.by, event.body_vouched, now)
-        elif command.name in ORDERS:
-            ORDERS[command.name](pact, event, command, now)
+        elif command.name == "plan":
+            ask_for_plan(pact, event, command.text)
         else:
-            raise Refusal(f"`/pact {command.name}` is not available here.")
+            ORDERS[command.name](pact, event, command, now)
         pact.commands += 1
         if command.ignored:
             raise Refusal(f"Only the first command counted, not `/pact {command.ignored[0]}`.")
@@ -46,9 +48,9 @@ def obey(pact: Pact, event: Commanded, now: float) -> None:
 def forget_approvals(pact: Pact, event: Amnesia) -> None:
     """The commands that we missed may have cancelled or replaced any of them."""
     pact.commands = event.commands
-    for task in pact.listed():
-        if not pact.change_of(task).merged:
-            task.approval, task.drifted = None, False
+    pact.request = None
+    for change in pact.changes.values():
+        withdraw(pact, change)
 
 
 def _gets_reply(pact: Pact, event: Commanded, kind: str) -> bool:
@@ -89,16 +91,20 @@ def _answer(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     ]
     if not asking:
         raise Refusal("No question is open here.")
-    for change, hold in asking:
-        change.answers.append(Answer(questions=hold.questions, text=command.text, by=event.by))
-        _restart(change)
+    named = command.text.partition(":")[0].strip().lower()
+    asking = [pair for pair in asking if pair[0].key == named] or asking
+    change, hold = asking[0]
+    if len(asking) > 1:
+        raise Refusal("Several tasks ask. Name one.", f"/pact answer {pact.name_of(change)}: TEXT")
+    decide(pact, Answer(questions=hold.questions, text=command.text, by=event.by))
+    _restart(change)
 
 
 def _retry_helps(pact: Pact, change: Change) -> bool:
     now = change_status(pact, change)
     if now.state in ("queued", "verifying"):
         return bool(change.work.faults) and not change.run
-    return now.state == "blocked" or now.command == RETRY
+    return now.command in (RETRY, VERIFY) or (now.state == "blocked" and bool(change.work.hold))
 
 
 def _retry(pact: Pact, event: Commanded, command: Command, now: float) -> None:
@@ -109,6 +115,7 @@ def _retry(pact: Pact, event: Commanded, command: Command, now: float) -> None:
         raise Refusal(why, line)
     for change in stuck:
         _restart(change)
+        resume(change)
         change.spent, change.work.failures, change.work.echo_rejections = Spent(), 0, 0
         if not all(result.verdict.passed for result in pact.results(change).values()):
             change.round += 1
@@ -142,8 +149,12 @@ def _cancel(pact: Pact, event: Commanded, command: Command, now: float) -> None:
         for task in pact.tasks_of(change)
         if not task.cancelled and not pact.change_of(task).merged
     ]
-    if not tasks:
+    feature = pact.feature if any(c is pact.feature for c in _addressed(pact, event)) else None
+    if not tasks and not pact.request and not (feature and not feature.stopped):
         raise Refusal("There is nothing here to cancel.")
+    pact.request = None
+    if feature:
+        withdraw(pact, feature)
     for task in tasks:
         task.approval, task.drifted, task.cancelled = None, False, True
 

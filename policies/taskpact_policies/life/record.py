@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import assert_never
 
-from taskpact_policies.life import body, branches, events, merging, orders, reports
+from taskpact_policies.history import usual
+from taskpact_policies.life import body, branches, events, merging, orders, planning, reports
 from taskpact_policies.life.model import Pact
 
 
@@ -46,6 +47,13 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             merging.give_up(pact, pact.changes[event.change], event.message)
         case events.Tidied():
             pact.changes[event.change].tidied = True
+        case events.HistorySeen():
+            for task in pact.tasks.values():
+                task.usual = usual(task.live.task, event.history) if task.live else None
+        case events.IssuesSeen():
+            pact.issues = event.issues
+        case events.Proposed():
+            planning.proposed(pact, event)
         case events.Posted():
             pact.outbox.pop(event.key, None)
         case events.Shown():

@@ -1,10 +1,10 @@
 """What a run reports. A run that is no longer open changes nothing."""
 
-from taskpact_policies.life import events
+from taskpact_policies.life import events, planning
 from taskpact_policies.life.feedback import send_back
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import CheckpointTaken
-from taskpact_policies.life.runs import Fault, Hold, Outcome, Result, Run, Spent
+from taskpact_policies.life.runs import Fault, Hold, Outcome, Result, Run
 from taskpact_policies.life.status import bot_works_on
 
 MAX_FAULTS = 8
@@ -12,7 +12,7 @@ MAX_WAIT_SECONDS = 900
 
 
 def report(pact: Pact, event: events.RunEvent, now: float) -> None:
-    change = next((c for c in pact.changes.values() if c.run and c.run.id == event.run), None)
+    change = next((c for c in pact.workplaces if c.run and c.run.id == event.run), None)
     if not change or not change.run:
         return
     run, contract = change.run, pact.contract(change)
@@ -31,6 +31,16 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
             change.work.echo_rejections += event.accepted is None
         case events.Turned():
             _charge(change, run, event)
+        case events.Ended() if run.job.kind == "plan":
+            change.run = None
+            if event.outcome.fault:
+                _wait(change, event.outcome.fault, now)
+            if not run.stopping:
+                planning.planned(pact, change, event.outcome)
+        case events.Ended() if run.job.kind == "consult":
+            change.run = None
+            if current and not run.stopping:
+                planning.consulted(pact, change, run.id, event.outcome)
         case events.Ended():
             change.run = None
             _keep_work(pact, change, run, event.outcome)
@@ -41,10 +51,9 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
 def _charge(change: Change, run: Run, turn: events.Turned) -> None:
     change.tally = change.tally.but(usage=change.tally.usage + turn.usage)
     if run.job.kind == "session":
-        spent = change.spent
-        change.spent = Spent(
-            turns=spent.turns + turn.usage.requests, seconds=spent.seconds + turn.seconds
-        )
+        used = turn.usage.requests, turn.seconds
+        change.spent = change.spent.plus(*used)
+        change.tally = change.tally.but(spent=change.tally.spent.plus(*used))
         if turn.usage.requests:
             change.work.faults = [f for f in change.work.faults if f.cause != "provider"]
 
@@ -86,12 +95,13 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
 
 
 def _judge(pact: Pact, change: Change, run: Run, result: Result) -> None:
-    if run.job.kind == "session" or result.key != run.job.key:
+    gate = run.job.kind
+    if gate not in ("verifier", "integration", "review") or result.key != run.job.key:
         return
     if result.key != pact.gate_key(change):
         change.queue_result = result
         return
-    change.results[run.job.kind] = result
+    change.results[gate] = result
     if result.verdict.status == "failed" and result.mendable and bot_works_on(pact, change):
         send_back(pact, change, result.verdict)
         # The agent can mend only what it can reproduce.

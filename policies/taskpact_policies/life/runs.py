@@ -18,7 +18,7 @@ class GateKey(Value):
 
 
 class Job(Value):
-    kind: Literal["session"] | Gate
+    kind: Literal["session", "plan", "consult"] | Gate
     change: str
     contract_hash: str
     key: GateKey | None = None
@@ -49,6 +49,8 @@ class Hold(Value):
     sentence: str
     evidence: Verdict | None = None
     questions: tuple[str, ...] = ()
+    for_planner: bool = False  # who looks at it before any person is asked
+    amendment: str | None = None
 
 
 class Fault(Value):
@@ -108,6 +110,8 @@ class Outcome(Value):
     done: DoneSignal | None = None
     result: Result | None = None
     conflicts: tuple[str, ...] | None = None  # set once the base has been merged in
+    proposal: str | None = None
+    decision: str | None = None
     failure: Verdict | None = None
     hold: Hold | None = None
     fault: Fault | None = None
@@ -117,6 +121,9 @@ class Spent(Value):
     turns: int = 0
     seconds: float = 0
 
+    def plus(self, turns: int, seconds: float) -> "Spent":
+        return Spent(turns=self.turns + turns, seconds=self.seconds + seconds)
+
 
 class Tally(Value):
     """All that a change ever used. Unlike `Spent`, no retry resets it."""
@@ -124,3 +131,4 @@ class Tally(Value):
     sessions: int = 0
     checkpoints: int = 0
     usage: Usage = Usage()
+    spent: Spent = Spent()

@@ -4,8 +4,10 @@ from typing import Literal
 
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.contract import Contract
+from taskpact_policies.life.graph import unmet
 from taskpact_policies.life.model import WHOLE, Change, Facts, Pact, Task
 from taskpact_policies.life.runs import Gate, Hold
+from taskpact_policies.phrases import codes
 from taskpact_policies.policy import POLICY_PATH
 from taskpact_policies.value import Value
 
@@ -24,6 +26,7 @@ State = Literal[
 HUMAN_LANE = "human"
 RETRY = "/pact retry"
 VERIFY = "/pact verify"
+MAX_CONSULTS = 3
 
 
 class Status(Value):
@@ -32,6 +35,7 @@ class Status(Value):
     command: str | None = None
     evidence: Verdict | None = None
     questions: tuple[str, ...] = ()
+    amendment: str | None = None
 
 
 def status(pact: Pact, task: Task) -> Status:
@@ -44,9 +48,12 @@ def change_status(pact: Pact, change: Change) -> Status:
 
 def obstacle(pact: Pact, change: Change) -> Status | None:
     """Why nothing may run for this change, if so."""
-    for task in pact.tasks_of(change):
-        if lacking := _consent(pact, task):
-            return lacking
+    consents = (_consent(pact, task) for task in pact.tasks_of(change))
+    lacking = (
+        _whole(pact, change) if change.kind == "feature" else next(filter(None, consents), None)
+    )
+    if lacking:
+        return lacking
     contract = pact.contract(change)
     if not contract:
         return Status(state="invalid", reason="There is no valid spec.")
@@ -54,21 +61,30 @@ def obstacle(pact: Pact, change: Change) -> Status | None:
         return Status(state="queued", reason=pact.facts.out_of_reach)
     if pact.facts.policy_problems:
         return Status(state="blocked", reason=f"`{POLICY_PATH}` on the default branch has errors.")
+    if consults_planner(pact, change):
+        return Status(state="running", reason="It is paused while a planner looks into it.")
     if change.work.hold:
         return _held(change.work.hold)
-    if len(pact.changes) > 1:
-        return Status(state="queued", reason="Only an issue with a single task can be worked on.")
+    if wait := unmet(pact, change):
+        return Status(state=wait[0], reason=wait[1])
     if needs_session(change):
         return _session_obstacle(pact, change, contract)
     return None
 
 
 def needs_session(change: Change) -> bool:
-    return change.kind == "task" and not change.work.finished
+    work = change.work
+    repair = change.kind == "feature" and bool(work.evidence or work.feedback)
+    return not work.finished and (change.kind == "task" or repair)
+
+
+def consults_planner(pact: Pact, change: Change) -> bool:
+    work, staffed = change.work, lane_name(pact, "planner") in pact.facts.lanes
+    return bool(work.hold and work.hold.for_planner and staffed and work.consults < MAX_CONSULTS)
 
 
 def lane_name(pact: Pact, role: str, contract: Contract | None = None) -> str:
-    asked = contract.tasks[0].lane if contract else None
+    asked = contract.tasks[0].lane if contract and len(contract.terms) == 1 else None
     return asked or pact.facts.policy.lanes.get(role, "default")
 
 
@@ -89,7 +105,7 @@ def awaits_pull(pact: Pact) -> bool:
 
 
 def gates(pact: Pact, change: Change) -> list[Gate]:
-    return gates_of(pact.facts)
+    return ["verifier"] if pact.is_inner(change) else gates_of(pact.facts)
 
 
 def gates_of(facts: Facts) -> list[Gate]:
@@ -102,6 +118,25 @@ def gates_of(facts: Facts) -> list[Gate]:
     return ["verifier", "integration"]
 
 
+def _whole(pact: Pact, feature: Change) -> Status | None:
+    """A feature has its turn once every approved task is done."""
+    if feature.merged:
+        return Status(state="done", reason="Its PR was merged.")
+    if not pact.open:
+        return Status(state="cancelled", reason="It was closed. Reopen it to go on.")
+    if feature.stopped or feature.pr_closed:
+        return Status(state="cancelled", reason="Its branch is kept.", command=RETRY)
+    if feature.work.hold and feature.work.hold.kind == "branch":
+        return _held(feature.work.hold)
+    approved = [task for task in pact.tasks_of(feature) if task.approval]
+    if waiting := [task.id for task in approved if not pact.change_of(task).merged]:
+        return Status(state="queued", reason=f"Its gates wait for {codes(waiting, most=5)}.")
+    if not any(pact.is_inner(pact.change_of(task)) for task in approved):
+        cancelled = all(task.cancelled for task in pact.tasks_of(feature))
+        return Status(state="cancelled" if cancelled else "pending_human")
+    return None
+
+
 def _consent(pact: Pact, task: Task) -> Status | None:
     """Whether people want this task worked on, as it stands."""
     change = pact.change_of(task)
@@ -110,6 +145,8 @@ def _consent(pact: Pact, task: Task) -> Status | None:
         return Status(state="done", reason="Its PR was merged.")
     if not pact.open:
         return Status(state="cancelled", reason="It was closed. Reopen it to go on.")
+    if pact.feature and pact.feature.merged:
+        return Status(state="cancelled", reason="Its feature was merged without it.")
     if change.pr_closed:
         return Status(state="cancelled", reason="Its PR was closed.", command=approve)
     if task.cancelled:
@@ -138,6 +175,7 @@ def _held(hold: Hold) -> Status:
         command="/pact answer TEXT" if hold.kind == "question" else RETRY,
         evidence=hold.evidence,
         questions=hold.questions,
+        amendment=hold.amendment,
     )
 
 
@@ -154,15 +192,17 @@ def _session_obstacle(pact: Pact, change: Change, contract: Contract) -> Status 
         reason = f"This server has no lane `{lane}`. It has {known}."
         return Status(state="blocked", reason=reason, command=RETRY)
     budget, spent = contract.budget, change.spent
-    if change.run:
-        return None  # an open session keeps to the budget by itself
-    if spent.turns >= budget.max_turns:
-        used = f"`max_turns: {budget.max_turns}`"
-    elif spent.seconds >= budget.max_minutes * 60:
-        used = f"`max_minutes: {budget.max_minutes}`"
-    else:
-        return None
-    return Status(state="blocked", reason=f"Its budget of {used} is used up.", command=RETRY)
+    limits = {
+        f"`max_turns: {budget.max_turns}`": spent.turns >= budget.max_turns,
+        f"`max_minutes: {budget.max_minutes}`": spent.seconds >= budget.max_minutes * 60,
+    }
+    used = next((limit for limit, reached in limits.items() if reached), None)
+    if used and not change.run:  # an open session keeps to the budget by itself
+        return Status(state="blocked", reason=f"Its budget of {used} is used up.", command=RETRY)
+    if change.waits_for:
+        reason = f"It waits for {change.waits_for}, whose paths may overlap its own."
+        return Status(state="queued", reason=reason)
+    return None
 
 
 def _progress(pact: Pact, change: Change) -> Status:

@@ -12,6 +12,7 @@ from taskpact_policies.life.merging import (
 )
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import Summons
+from taskpact_policies.life.planning import plan_job
 from taskpact_policies.life.runs import Job, Run
 from taskpact_policies.life.status import (
     bot_works_on,
@@ -21,10 +22,12 @@ from taskpact_policies.life.status import (
     obstacle,
     status,
 )
+from taskpact_policies.life.traffic import path_claims, share_paths
 
 
 def wanted(pact: Pact, now: float) -> list[Job]:
-    return [job for change in pact.changes.values() if (job := _next_job(pact, change, now))]
+    jobs = [_next_job(pact, change, now) for change in pact.changes.values()]
+    return list(filter(None, [*jobs, plan_job(pact, now)]))
 
 
 def dispatch(
@@ -33,8 +36,9 @@ def dispatch(
     pact = pact.model_copy(deep=True)
     heed_the_repository(pact)
     line_up(pact, neighbours, now)
+    share_paths(pact, neighbours)
     jobs = {job.change: job for job in wanted(pact, now)}
-    for change in pact.changes.values():
+    for change in pact.workplaces:
         job = jobs.get(change.key)
         if change.run and change.run.job != job:
             # A run that has started keeps its place until it has saved its work.
@@ -46,16 +50,17 @@ def dispatch(
 
 
 def claims(pact: Pact) -> list[Claim]:
-    return merge_claims(pact)
+    return [*merge_claims(pact), *path_claims(pact)]
 
 
 def waits_for_neighbours(pact: Pact) -> bool:
-    return any(change.merge and change.merge.behind for change in pact.changes.values())
+    behind = (c.waits_for or (c.merge and c.merge.behind) for c in pact.changes.values())
+    return any(behind) or any(progress != "done" for progress in pact.issues.values())
 
 
 def next_alarm(pact: Pact, now: float) -> float | None:
     """When to look again, even if no hint comes."""
-    alarms = (at for change in pact.changes.values() for at in _alarms(pact, change, now))
+    alarms = (at for change in pact.workplaces for at in _alarms(pact, change, now))
     return min((at for at in alarms if at > now), default=None)
 
 
@@ -76,8 +81,13 @@ def _alarms(pact: Pact, change: Change, now: float) -> Iterator[float]:
 
 def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
     contract = pact.contract(change)
-    if not contract or obstacle(pact, change) or now < change.work.not_before:
+    if not contract or now < change.work.not_before:
         return None
+    if halt := obstacle(pact, change):
+        consult = Job(
+            kind="consult", change=change.key, contract_hash=contract.hash, round=change.round
+        )
+        return consult if halt.state == "running" else None
     if needs_session(change):
         return Job(
             kind="session", change=change.key, contract_hash=contract.hash, round=change.round
@@ -98,19 +108,22 @@ def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
 
 def _summon(pact: Pact) -> None:
     """An edited comment notifies nobody, so each new need for a person gets one comment."""
+    states = {task.key: (task.id, status(pact, task)) for task in pact.listed()}
+    if pact.feature:
+        states["feature."] = "The feature", change_status(pact, pact.feature)
     needs = {}
-    for task in pact.listed():
-        now = status(pact, task)
+    for key, (name, now) in states.items():
         if now.state not in ("blocked", "planning_mismatch"):
             continue
-        needs[task.key] = now.state if now.state == "planning_mismatch" else now.reason
-        if pact.summoned.get(task.key) != needs[task.key]:
-            pact.outbox[f"summons-{pact.born_at:.3f}-{pact.version}-{task.key}"] = Summons(
+        needs[key] = now.state if now.state == "planning_mismatch" else now.reason
+        if pact.summoned.get(key) != needs[key]:
+            pact.outbox[f"summons-{pact.born_at:.3f}-{pact.version}-{key}"] = Summons(
                 number=pact.ref.number,
-                headline=f"{task.id} needs a maintainer.",
+                headline=f"{name} needs a maintainer.",
                 reason=now.reason,
                 command=now.command,
                 evidence=now.evidence,
                 questions=now.questions,
+                amendment=now.amendment,
             )
     pact.summoned = needs

@@ -1,17 +1,17 @@
 """The coherence gate: whether a feature is cut into tasks that make sense."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 from taskpact_policies import globs
+from taskpact_policies.overlap import ScopeIndex
 from taskpact_policies.phrases import code, codes, plain
 from taskpact_policies.scope import may_overlap
 from taskpact_policies.spec.fields import GUIDES, ISSUE, example
 from taskpact_policies.spec.problem import MAX_PROBLEMS, Problem
-from taskpact_policies.spec.schema import Spec, TaskSpec
+from taskpact_policies.spec.schema import Scope, Spec, TaskSpec
 
 EVIDENCE = ("outcome", "owns", "boundary", "shippable", "rollbackable")
 _MAX_COMPARISONS = 200_000
@@ -127,32 +127,20 @@ class Gate:
 
 
 def _overlaps(tasks: tuple[TaskSpec, ...]) -> Iterator[list[str]]:
-    """For each task, the first few earlier ones that it may overlap.
-
-    Only tasks whose fixed directories lie above or below each other are compared.
-    """
-    at: dict[globs.Parts, set[int]] = defaultdict(set)
-    below: dict[globs.Parts, set[int]] = defaultdict(set)
-    compared = 0
-    for index, task in enumerate(tasks):
-        forms = [form for path in task.scope.allowed_paths for form in globs.expand(path)]
-        roots = {tuple(takewhile(lambda part: not globs.is_wild(part), form)) for form in forms}
-        above = {root[:length] for root in roots for length in range(len(root) + 1)}
-        near = set().union(*(below[root] for root in roots), *(at[root] for root in above))
+    """For each task, the first few earlier ones that it may overlap."""
+    index, compared = ScopeIndex(), 0
+    for task in tasks:
         earlier: list[str] = []
-        for other in (tasks[number] for number in sorted(near)):
-            compared += _size(task) * _size(other)
+        for name, other in index.near(task.scope):
+            compared += _size(task.scope) * _size(other)
             if compared > _MAX_COMPARISONS or len(earlier) == 3:
                 break
-            if may_overlap(task.scope, other.scope):
-                earlier.append(other.task_id)
+            if may_overlap(task.scope, other):
+                earlier.append(name)
         yield earlier
-        for root in roots:
-            at[root].add(index)
-        for root in above:
-            below[root].add(index)
+        index.add(task.task_id, task.scope)
 
 
-def _size(task: TaskSpec) -> int:
-    paths = task.scope.allowed_paths + task.scope.forbidden_paths
+def _size(scope: Scope) -> int:
+    paths = scope.allowed_paths + scope.forbidden_paths
     return sum(len(globs.expand(path)) for path in paths)
