@@ -84,7 +84,7 @@ class ScriptedModel:
         self.requests: list[Request] = []
         self.unexpected: list[Request] = []
         self.pending: deque[Step] = deque(() if callable(script) else script)
-        self._otherwise = script if callable(script) else None
+        self.otherwise = script if callable(script) else None
         self._errors: list[Exception] = []
 
     def __enter__(self) -> Self:
@@ -105,7 +105,7 @@ class ScriptedModel:
 
     def _answer(self, request: Request) -> Reply:
         self.requests.append(request)
-        step = self.pending.popleft() if self.pending else self._otherwise
+        step = self.pending.popleft() if self.pending else self.otherwise
         if step is None:
             self.unexpected.append(request)
             return failure(400, f"The script has no reply for request {len(self.requests)}.")

@@ -6,6 +6,7 @@ from taskpact.cli.backup import backup
 from taskpact.cli.demo import demo
 from taskpact.cli.doctor import doctor
 from taskpact.cli.init import init
+from taskpact.cli.plan import plan
 from taskpact.cli.run import run
 from taskpact.cli.runner import runner
 from taskpact.cli.schema import schema
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, serve, runner, doctor, validate, verify, run, schema, backup):
+for command in (demo, init, serve, runner, doctor, validate, verify, plan, run, schema, backup):
     app.command()(command)
 
 

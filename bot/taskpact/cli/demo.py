@@ -12,7 +12,8 @@ def demo(as_json: AsJson = False) -> None:
     """Run a bundled task from approval to green gates, offline."""
     from taskpact.agents.scripted import ScriptedModel
     from taskpact.cli import example
-    from taskpact.cli.terminal import Terminal, report
+    from taskpact.cli.report import report
+    from taskpact.cli.terminal import Terminal
     from taskpact.settings import Lane, SandboxSettings, Settings
     from taskpact_policies.spec.reader import read_yaml
 
@@ -35,5 +36,5 @@ def demo(as_json: AsJson = False) -> None:
         )
         repo = example.make_shop(Path(folder, "shop"))
         terminal = Terminal([task.task_id for task in spec.tasks])
-        rows = terminal.run(settings, repo, spec, example.SPEC)
-    raise report(rows, as_json)
+        pact = terminal.run(settings, repo, spec, example.SPEC)
+    raise report(pact, as_json)

@@ -8,11 +8,10 @@ import typer
 from taskpact.runner import gates
 from taskpact.runner.bench import Bench
 from taskpact.settings import Settings, SettingsError
-from taskpact.workspace import Mirror, Remote, Workspace, open_sandbox
-from taskpact.workspace.checkout import git
+from taskpact.workspace import Remote, Workspace, open_sandbox
+from taskpact.workspace.checkout import git, policy_at
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.contract import Contract, Terms
-from taskpact_policies.policy import POLICY_PATH, Policy, read_policy
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.schema import Spec
 
@@ -43,7 +42,7 @@ async def run_gates(
         workspace = Workspace(Path(scratch), sandbox)
         for commit in (tip, head):
             await workspace.mirror.fetch_commit(Remote(folder), commit)
-        bench = Bench(workspace, await _policy(workspace.mirror, tip), tip, settings.secrets())
+        bench = Bench(workspace, await policy_at(workspace.mirror, tip), tip, settings.secrets())
         _tell(f"Verifying {head[:7]} against {tip[:7]}.")
         return {
             "taskpact/verifier": await gates.verifier(
@@ -70,15 +69,6 @@ def _has_edits(repo: Path) -> bool:
         return bool(git(repo, "--no-optional-locks", "status", "--porcelain", failure=""))
     except SettingsError:
         return False  # a bare repository
-
-
-async def _policy(mirror: Mirror, commit: str) -> Policy:
-    text = await mirror.read(commit, POLICY_PATH) or b""
-    policy, problems = read_policy(text.decode(errors="replace"))
-    if not policy:
-        lines = (f"{POLICY_PATH}:{p.line}: {p.field}: {p.message}" for p in problems)
-        raise SettingsError("\n".join(["The base's policy has errors. Mend it there.", *lines]))
-    return policy
 
 
 def _tell(line: str) -> None:

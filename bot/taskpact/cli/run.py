@@ -23,13 +23,14 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Take a task through its whole life on a local repository, and leave a branch."""
-    from taskpact.cli.terminal import Terminal, report
+    from taskpact.cli.report import report
+    from taskpact.cli.terminal import Terminal
     from taskpact.settings import SettingsError, load_settings
 
     text, reading = load_spec(spec)
     if not reading.spec:
         typer.echo("\n".join(problem_lines(spec, reading)), err=True)
-        raise report([], as_json)
+        raise report(None, as_json)
     with trying():
         settings = load_settings(config)
         if not settings.lanes:
@@ -37,5 +38,5 @@ def run(
                 "No lane is set. Name a model in TASKPACT_LANES__DEFAULT__MODEL and give its key "
                 "in OPENAI_API_KEY or ANTHROPIC_API_KEY, or set `lanes` in a --config file."
             )
-        rows = Terminal(approve or [], answer).run(settings, repo, reading.spec, text)
-    raise report(rows, as_json)
+        pact = Terminal(approve or [], answer).run(settings, repo, reading.spec, text)
+    raise report(pact, as_json)

@@ -1,14 +1,12 @@
 """The terminal as the forge: it shows what the bot says, and speaks for the maintainer."""
 
 import asyncio
-import json
 import logging
 import re
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypedDict
 
 import typer
 from rich.console import Console
@@ -23,21 +21,12 @@ from taskpact.server.local import Desk, desk
 from taskpact.server.logs import configure_logs
 from taskpact.settings import Settings, SettingsError
 from taskpact_policies.life.model import Pact
-from taskpact_policies.life.status import RETRY, VERIFY, status
+from taskpact_policies.life.status import RETRY, VERIFY, Status, change_status, status
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import read_body
 from taskpact_policies.spec.schema import Spec
 
 MARKS = {"success": ("passed", "green"), "failure": ("failed", "red")}
-
-
-class Row(TypedDict):
-    task_id: str
-    state: str
-    reason: str
-    branch: str | None
-    sessions: int
-    checkpoints: int
 
 
 class Terminal:
@@ -46,7 +35,7 @@ class Terminal:
         self.console = Console(stderr=True, highlight=False)
         self.attended = sys.stdin.isatty()
 
-    def run(self, settings: Settings, repo: Path, spec: Spec, text: str) -> list[Row]:
+    def run(self, settings: Settings, repo: Path, spec: Spec, text: str) -> Pact:
         configure_logs(settings.secrets(), logging.WARNING)
         named = _named(spec, self.approved)
         reading = read_body(text)
@@ -62,7 +51,7 @@ class Terminal:
 
     async def _run(
         self, settings: Settings, repo: Path, spec: Spec, body: str, named: set[str]
-    ) -> list[Row]:
+    ) -> Pact:
         async with desk(settings, repo, spec, body) as local:
             local.forge.on_comment, local.forge.on_check = self._comment, self._check
             local.parts.tell = self._progress
@@ -77,7 +66,7 @@ class Terminal:
                 pact = await local.say(f"/pact answer {answer}")
             for problem in (*pact.errors, *pact.facts.policy_problems):
                 self.console.print(Text(f"line {problem.line}: {problem.field}: {problem.message}"))
-        return _rows(pact)
+        return pact
 
     async def _approve(self, local: Desk, pact: Pact, named: set[str]) -> Pact:
         names = []
@@ -130,17 +119,6 @@ class Terminal:
         self.console.print(line, no_wrap=True, overflow="ellipsis")
 
 
-def report(rows: Sequence[Row], as_json: bool) -> typer.Exit:
-    if as_json:
-        typer.echo(json.dumps({"tasks": rows}, indent=2))
-    else:
-        for row in rows:
-            where = f" Its branch is {row['branch']}." if row["branch"] else ""
-            typer.echo(f"{row['task_id']}: {row['state']}. {row['reason']}".rstrip() + where)
-    passed = rows and all(row["state"] in ("verified", "done") for row in rows)
-    return typer.Exit(0 if passed else 1)
-
-
 def _named(spec: Spec, approved: Sequence[str]) -> set[str]:
     digests = {task.task_id.lower(): digest(spec.shared, task) for task in spec.tasks}
     for name in approved:
@@ -153,22 +131,12 @@ def _named(spec: Spec, approved: Sequence[str]) -> set[str]:
 
 
 def _is_stuck(pact: Pact) -> bool:
-    return any(status(pact, t).state in ("blocked", "planning_mismatch") for t in pact.listed())
+    return any(now.state in ("blocked", "planning_mismatch") for now in _states(pact))
 
 
 def _commands(pact: Pact) -> set[str | None]:
-    return {status(pact, task).command for task in pact.listed()}
+    return {now.command for now in _states(pact)}
 
 
-def _rows(pact: Pact) -> list[Row]:
-    return [
-        Row(
-            task_id=task.id,
-            state=(now := status(pact, task)).state,
-            reason=now.reason,
-            branch=change.branch if (change := pact.change_of(task)).pushed else None,
-            sessions=change.tally.sessions,
-            checkpoints=change.tally.checkpoints,
-        )
-        for task in pact.listed()
-    ]
+def _states(pact: Pact) -> list[Status]:
+    return [change_status(pact, change) for change in pact.changes.values()]

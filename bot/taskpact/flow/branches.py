@@ -3,7 +3,9 @@
 from taskpact.forges.protocol import Repository
 from taskpact.workspace import Conflict, Mirror, PushRefused, Remote
 from taskpact_policies.life.events import BranchAdvanced, BranchLost, Event, ForgeRefused
+from taskpact_policies.life.graph import to_absorb
 from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.record import record
 
 
 async def sync_branches(pact: Pact, repo: Repository, mirror: Mirror) -> list[Event]:
@@ -12,7 +14,35 @@ async def sync_branches(pact: Pact, repo: Repository, mirror: Mirror) -> list[Ev
         for change in pact.changes.values()
         if change.kind != "adopted" and not change.merged and _is_live(pact, change)
     ]
-    return [event for change in ours if (event := await _sync(change, repo, mirror))]
+    events = [event for change in ours if (event := await _sync(change, repo, mirror))]
+    feature = record(pact, events, 0).feature if pact.feature else None
+    if (
+        feature
+        and not (feature.merged or feature.stopped or feature.work.hold)
+        and pact.contract(feature)
+    ):
+        events += await _ground(pact, feature, repo, mirror)
+    return events
+
+
+async def _ground(pact: Pact, feature: Change, repo: Repository, mirror: Mirror) -> list[Event]:
+    """Make the feature's branch, and bring in what its tasks depend on from elsewhere."""
+    names = tuple(to_absorb(pact))
+    if feature.head != feature.pushed or (feature.head and not names):
+        return []
+    remote = await repo.remote()
+    tip = await mirror.fetch(remote, f"refs/heads/{feature.base}")
+    if not tip:
+        return [ForgeRefused(feature.key, f"The repository has no branch `{feature.base}`.")]
+    try:
+        if feature.head:
+            await mirror.fetch_commit(remote, feature.head)
+            tip = await mirror.merge(feature.head, tip, f"Merge {feature.base}")
+        await mirror.push(remote, tip, f"refs/heads/{feature.branch}", expect=feature.pushed)
+    except (Conflict, PushRefused) as error:
+        why = f"`{feature.branch}` cannot take in `{feature.base}`. {error}"
+        return [ForgeRefused(feature.key, why)]
+    return [BranchAdvanced(feature.key, feature.head, tip, absorbed=names)]
 
 
 def _is_live(pact: Pact, change: Change) -> bool:

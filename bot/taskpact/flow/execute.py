@@ -11,9 +11,10 @@ import structlog
 
 from taskpact.flow.parts import Parts
 from taskpact.forges.protocol import Refused, Unavailable
-from taskpact.runner.lease import Assignment
+from taskpact.runner.lease import Assignment, Errand
 from taskpact.runner.metering import blocked
-from taskpact.runner.perform import lost, perform
+from taskpact.runner.perform import lost, perform, perform_plan
+from taskpact.store.history import history
 from taskpact.store.pacts import LeaseLost
 from taskpact.store.runners import Outage
 from taskpact.workspace import Remote, SandboxUnavailable, free_bytes
@@ -112,27 +113,20 @@ async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:
 async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
     parts = lease.parts
     run = next(run for run in pact.runs if run.id == lease.run_id)
-    change = pact.changes[run.job.change]
-    contract = pact.contract(change)
     if run.runner != parts.runner:
         return lost("Its job was handed to two runners.")
-    if not contract or contract.hash != run.job.contract_hash or run.stopping:
-        return Outcome(name="stopped")
-    lease.task_id = contract.task_id
-    session = run.job.kind == "session"
-    name = lane_name(pact, "implementer", contract) if session else lane_name(pact, "reviewer")
-    assignment = Assignment(
-        run=run,
-        change=change,
-        contract=contract,
-        facts=pact.facts,
-        run_ref=run_refs(pact.ref) + run.id,
-        lane_name=name,
-        lane=parts.settings.lanes.get(name),
-        lease=lease,
-    )
     try:
         workspace = await parts.workspace(pact.ref.repo_key)
+        if run.job.kind == "plan" and pact.request and not run.stopping:
+            name, lease.task_id = lane_name(pact, "planner"), "plan"
+            past = await asyncio.to_thread(history, parts.pacts.database, pact.ref.repo_key)
+            errand = Errand(run, pact.facts, name, parts.settings.lanes.get(name), lease)
+            return await perform_plan(
+                errand, pact.request, past, workspace, parts.settings.secrets()
+            )
+        if not (assignment := _assignment(lease, pact, run)):
+            return Outcome(name="stopped")
+        lease.task_id = pact.name_of(assignment.change)
         return await perform(assignment, workspace, parts.settings.secrets())
     except (SandboxUnavailable, Refused) as error:
         return blocked(str(error))
@@ -143,6 +137,25 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
     except Exception as error:
         log.exception("a run failed", pact=pact.ref.key, run=run.id)
         return lost(f"The runner failed with `{type(error).__name__}`; its log has the details.")
+
+
+def _assignment(lease: RunLease, pact: Pact, run: Run) -> Assignment | None:
+    change = pact.changes.get(run.job.change)
+    contract = pact.contract(change) if change else None
+    if not change or not contract or contract.hash != run.job.contract_hash or run.stopping:
+        return None
+    role = {"session": "implementer", "consult": "planner"}.get(run.job.kind, "reviewer")
+    name = lane_name(pact, role, contract if role == "implementer" else None)
+    return Assignment(
+        run=run,
+        change=change,
+        contract=contract,
+        facts=pact.facts,
+        run_ref=run_refs(pact.ref) + run.id,
+        lane_name=name,
+        lane=lease.parts.settings.lanes.get(name),
+        lease=lease,
+    )
 
 
 async def _patiently(parts: Parts, call: Callable[[], Awaitable[T]]) -> T:

@@ -15,6 +15,7 @@ from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import Reading
 
 MAX_FEEDBACK_BYTES = 4000
+MAX_REQUEST_BYTES = 30_000
 EDITED = "An edited comment never counts as a command. Write it as a new comment."
 
 
@@ -55,7 +56,12 @@ async def _commanded(
     vouched = can_write and _is_bare(command) and await _vouched(pact, sight, reading)
     fixes = can_write and isinstance(command, Command) and command.name == "fix"
     feedback = await _feedback(sight, number) if fixes else ()
-    return Commanded(_key(comment), number, login, can_write, command, vouched, feedback, implied)
+    thread, request = sight.threads[number], None
+    if can_write and not thread.pull and isinstance(command, Command) and command.name == "plan":
+        request = clip(redact(f"{thread.title}\n\n{thread.body}"), MAX_REQUEST_BYTES)
+    return Commanded(
+        _key(comment), number, login, can_write, command, vouched, feedback, request, implied
+    )
 
 
 async def _feedback(sight: Sight, number: int) -> tuple[tuple[str, str], ...]:

@@ -54,7 +54,7 @@ async def _merge(pact: Pact, change: Change, sight: Sight) -> Event | None:
 
 async def _tidy(parts: Parts, pact: Pact, change: Change, sight: Sight) -> None:
     repo, issue = sight.repo, sight.threads.get(pact.ref.number)
-    last = change.kind == "feature" or len(pact.changes) == 1
+    last = change.kind == "feature" or not pact.feature
     if last and issue and issue.open and not issue.pull:
         await repo.close_issue(issue.number)
     if change.kind == "adopted":

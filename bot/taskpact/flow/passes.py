@@ -15,10 +15,12 @@ from taskpact.flow.standing import standings
 from taskpact.flow.surroundings import surroundings
 from taskpact.flow.survey import survey
 from taskpact.forges.protocol import Refused, Unavailable
+from taskpact.store.history import history
 from taskpact.store.inbox import WHOLE_REPO, Turn
 from taskpact.store.pacts import LeaseLost
 from taskpact.workspace import WorkspaceError
-from taskpact_policies.life.events import RepoLost
+from taskpact_policies.life.approval import approval_line
+from taskpact_policies.life.events import HistorySeen, RepoLost
 from taskpact_policies.life.model import Pact
 from taskpact_policies.life.record import record
 from taskpact_policies.life.wanted import next_alarm
@@ -114,6 +116,10 @@ async def _pass(parts: Parts, turn: Turn) -> float | None:
     expected = record(pact, events, parts.clock())
     events += await sync_branches(expected, repo, parts.mirror(ref.repo_key))
     events += await standings(parts, expected, sight)
+    if approval_line(expected):
+        events.append(
+            HistorySeen(await asyncio.to_thread(history, parts.pacts.database, ref.repo_key))
+        )
     now = parts.clock()
     pact = await asyncio.to_thread(parts.pacts.advance, turn, events)
     publisher = Publisher(parts, pact, sight)

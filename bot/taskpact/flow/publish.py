@@ -7,12 +7,13 @@ from taskpact.flow.checks import fingerprint, in_doubt, owed_checks
 from taskpact.flow.parts import Parts
 from taskpact.flow.sight import Sight
 from taskpact.forges.protocol import Label, Refused
+from taskpact.messages.feature import plan_issue
 from taskpact.messages.labels import LABELS, label_of
 from taskpact.messages.markers import STATUS, status_origin
 from taskpact.messages.notices import notice_comment
 from taskpact.messages.pull import pull_body, pull_title
 from taskpact.messages.status import status_comment
-from taskpact_policies.life.events import Event, ForgeRefused, Posted, PullOpened, Shown
+from taskpact_policies.life.events import Event, ForgeRefused, Posted, Proposed, PullOpened, Shown
 from taskpact_policies.life.model import Change, Pact, Receipt
 from taskpact_policies.life.notices import CheckpointTaken, Notice
 from taskpact_policies.life.record import record
@@ -30,6 +31,7 @@ class Publisher:
         steps: list[Callable[[], Awaitable[None]]] = [
             self._void_checks,
             self._replies,
+            self._plan,
             self._open_pulls,
             self._checkpoints,
             self._checks,
@@ -67,6 +69,14 @@ class Publisher:
                 await self.repo.report(report)
                 await self._note(shown)
 
+    async def _plan(self) -> None:
+        request, ref = self.pact.request, self.pact.ref
+        if request and request.spec:
+            number = await self.repo.open_issue(*plan_issue(self.pact, request, request.spec))
+            await asyncio.to_thread(self.parts.inbox.wake, ref.repo_key, [number])
+            await self._note(Proposed(number))
+            await self._replies()
+
     async def _replies(self) -> None:
         for key, notice in self.pact.outbox.items():
             if not isinstance(notice, CheckpointTaken):
@@ -87,7 +97,10 @@ class Publisher:
         await self._note(Posted(key))
 
     def _wants_pull(self, change: Change) -> bool:
-        return bool(change.pushed and not change.pr and self.pact.contract(change))
+        pact = self.pact
+        landed = (c.merged and pact.is_inner(c) for c in pact.changes.values())
+        has_work = change.pushed and (change.kind != "feature" or any(landed))
+        return bool(has_work and not change.pr and not change.stopped and pact.contract(change))
 
     async def _open_pulls(self) -> None:
         for change in filter(self._wants_pull, self.pact.changes.values()):

@@ -36,7 +36,7 @@ async def _standing(parts: Parts, pact: Pact, sight: Sight, change: Change, head
         if review.stance and not review.author.is_bot and await sight.can_write(review.author.login)
     }
     groups = (group.head for group in await repo.merge_groups() if group.number == change.pr)
-    integrated = change.results.get("integration")
+    integrated = change.results.get("verifier" if pact.is_inner(change) else "integration")
     moved = integrated is not None and integrated.base_tip != tip and bot_works_on(pact, change)
     mirror = parts.mirror(pact.ref.repo_key)
     return Standing(

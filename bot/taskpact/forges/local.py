@@ -23,7 +23,7 @@ from taskpact.forges.protocol import (
     Thread,
     User,
 )
-from taskpact.workspace import Mirror, Remote
+from taskpact.workspace import Conflict, Mirror, PushRefused, Remote
 from taskpact_policies.evidence import Verdict
 
 YOU = User("you")
@@ -92,6 +92,8 @@ class LocalForge:
 
     async def thread(self, number: int) -> Thread | None:
         thread = self._board.threads.get(number)
+        if thread and not thread.open:
+            return thread
         if thread and thread.pull and (head := await self.tip(thread.pull.branch)):
             return replace(thread, pull=replace(thread.pull, head=head))
         return replace(thread, open=False) if thread and thread.pull else thread
@@ -142,7 +144,23 @@ class LocalForge:
     async def merge(
         self, number: int, head: str, method: str, title: str, message: str
     ) -> Literal["merged", "queued"]:
-        raise Refused("A local run leaves its branch for you to merge.")
+        thread = self._board.threads[number]
+        pull, tip = thread.pull, await self.tip(thread.pull.base) if thread.pull else None
+        if not pull or not tip or pull.base == self._base:
+            raise Refused("A local run leaves its branch for you to merge.")
+        for commit in (tip, head):
+            await self._mirror.fetch_commit(self._remote, commit)
+        try:
+            subject = title.rpartition(" (#")[0]
+            merged = await self._mirror.merge(tip, head, f"{subject}\n\n{message}")
+            await self._mirror.push(self._remote, merged, f"refs/heads/{pull.base}", expect=tip)
+        except (Conflict, PushRefused) as error:
+            raise Refused(str(error)) from None
+        self._put(replace(thread, open=False, pull=replace(pull, head=head, merged=True)))
+        return "merged"
+
+    async def open_issue(self, title: str, body: str) -> int:
+        raise Refused("A local run has one issue.")
 
     async def merge_groups(self) -> list[MergeGroup]:
         return []

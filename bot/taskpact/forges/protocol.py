@@ -197,6 +197,9 @@ class Repository(Protocol):
 
     async def merge_groups(self) -> list[MergeGroup]: ...
 
+    async def open_issue(self, title: str, body: str) -> int:
+        """Unless one of our recent issues begins with the same line as `body`."""
+
     async def close_issue(self, number: int) -> None: ...
 
     async def changed(self, cursor: str | None, since: float) -> tuple[list[int], str]:

@@ -1,7 +1,7 @@
 """Labels only display the state."""
 
 from taskpact_policies.life.model import Pact
-from taskpact_policies.life.status import State, status
+from taskpact_policies.life.status import State, change_status, status
 
 # Name: colour, description. For several tasks the first that fits any of them is shown.
 LABELS = {
@@ -26,6 +26,8 @@ _OF_STATE: dict[State, str] = {
 
 def label_of(pact: Pact) -> str | None:
     states = {status(pact, task).state for task in pact.listed()}
+    if pact.feature and (whole := change_status(pact, pact.feature).state) != "queued":
+        states.add(whole)
     if pact.errors and pact.open:
         states.add("invalid")
     names = {_OF_STATE.get(state) for state in states}

@@ -28,7 +28,12 @@ def notice_comment(key: str, notice: Notice) -> str:
     match notice:
         case Reply():
             proof = evidence(notice.evidence) if notice.evidence else ()
-            body = document(sentence(notice.sentence), *proof, closing=_command(notice.command))
+            body = document(
+                sentence(notice.sentence),
+                *map(quote, notice.quotes),
+                *proof,
+                closing=_command(notice.command),
+            )
         case Help():
             body = _help()
         case Summons():
@@ -56,8 +61,16 @@ def _summons(summons: Summons) -> str:
     return document(
         f"**{sentence(summons.headline)}** {sentence(summons.reason)}",
         *map(quote, summons.questions),
+        _amendment(summons.amendment) if summons.amendment else "",
         *(evidence(summons.evidence) if summons.evidence else ()),
         closing=_command(summons.command),
+    )
+
+
+def _amendment(task: str) -> str:
+    return (
+        "A planner finds that this needs another contract. If you agree, put this in the task's "
+        f"place in the spec, and approve its new digest.\n\n{fence(task, 'yaml', 30_000)}"
     )
 
 

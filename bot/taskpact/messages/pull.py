@@ -1,10 +1,14 @@
 """The PR's title and body, always current for someone who arrives cold."""
 
+from collections.abc import Sequence
+
 from taskpact.messages.evidence import WORDS
+from taskpact.messages.feature import diagram
 from taskpact.messages.markdown import bullets, code, document, folded, quote, sentence, table, text
 from taskpact.messages.terms import paths, said_back
 from taskpact_policies.defuse import defuse, without_closing
 from taskpact_policies.echo import Echo
+from taskpact_policies.evidence import Usage
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.status import change_status
@@ -26,8 +30,8 @@ def pull_title(pact: Pact, change: Change) -> str:
     contract = pact.contract(change)
     if not contract:
         return defuse(plain(pact.title, 200))
-    whole = len(contract.terms) > 1
-    return defuse(plain(contract.title if whole else f"{contract.task_id}: {contract.title}", 200))
+    whole = contract.shared.feature if change.kind == "feature" else None
+    return defuse(plain(whole or f"{contract.task_id}: {contract.title}", 200))
 
 
 def pull_body(pact: Pact, change: Change) -> str:
@@ -38,18 +42,17 @@ def pull_body(pact: Pact, change: Change) -> str:
     )
     blocks = [f"{standing} The spec and its status are in #{pact.ref.number}."]
     if contract:
+        parts = list(pact.changes.values()) if change.kind == "feature" else [change]
         blocks += [
-            *(said_back(task, pact.facts.policy) for task in contract.tasks),
+            *_tasks(pact, change),
             _approvals(pact, change, contract),
             _results(pact, change) if settled else "",
-            _edited_tests(change),
+            _edited_tests(parts),
             f"The agent's closing words:\n\n{quote(work.done.summary)}" if work.done else "",
             folded("How the agent restated the task", _echo(work.echo)) if work.echo else "",
-            _cost(change),
+            _cost(parts),
         ]
-    closes = (
-        f"Closes #{pact.ref.number}" if len(pact.changes) == 1 or change.kind == "feature" else ""
-    )
+    closes = f"Closes #{pact.ref.number}" if not pact.feature or change.kind == "feature" else ""
     # A squash may make this a commit message, where code spans protect nothing.
     return document(*map(without_closing, blocks), closing=closes)
 
@@ -62,6 +65,22 @@ def merge_message(pact: Pact, change: Change) -> str:
     contract = pact.contract(change)
     trailers = [f"Taskpact-Task: {terms.name}" for terms in contract.terms] if contract else []
     return "\n".join([*trailers, f"Taskpact-Head: {change.head}"])
+
+
+def _tasks(pact: Pact, change: Change) -> list[str]:
+    said = {
+        task.id: said_back(task.approval.terms.task, pact.facts.policy)
+        for task in pact.tasks_of(change)
+        if task.approval
+    }
+    if change.kind != "feature":
+        return list(said.values())
+    left_out = [task.id for task in pact.tasks_of(change) if not task.approval]
+    return [
+        diagram(pact),
+        f"**Not approved, and so not in this PR:** {paths(left_out)}" if left_out else "",
+        *(folded(name, terms) for name, terms in said.items()),
+    ]
 
 
 def _approvals(pact: Pact, change: Change, contract: Contract) -> str:
@@ -83,8 +102,8 @@ def _results(pact: Pact, change: Change) -> str:
     return f"{table(('Gate', 'Result', 'Evidence'), rows)}\n\n{unchecked}"
 
 
-def _edited_tests(change: Change) -> str:
-    tests = [file for file in change.diff if is_test_path(file.path)]
+def _edited_tests(changes: Sequence[Change]) -> str:
+    tests = {f.path: f for change in changes for f in change.diff if is_test_path(f.path)}.values()
     kinds = [
         f"{kind} {paths(names)}"
         for kind in ("modified", "deleted", "added")
@@ -98,9 +117,10 @@ def _echo(echo: Echo) -> str:
     return bullets(f"**{p.replace('_', ' ').capitalize()}:** {s}" for p, s in said.items() if s)
 
 
-def _cost(change: Change) -> str:
-    tally, usage = change.tally, change.tally.usage
+def _cost(changes: Sequence[Change]) -> str:
+    sessions = sum(change.tally.sessions for change in changes)
+    usage = sum((change.tally.usage for change in changes), Usage())
     return (
-        f"Cost: {count(tally.sessions, 'session')}, {count(usage.requests, 'model request')}, "
+        f"Cost: {count(sessions, 'session')}, {count(usage.requests, 'model request')}, "
         f"{usage.prompt_tokens:,} prompt and {usage.output_tokens:,} output tokens."
     )

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+from taskpact.messages.feature import diagram, shared_terms
 from taskpact.messages.markdown import bullets, code, document, fence, folded, quote, sentence, text
 from taskpact.messages.markers import marked_status
 from taskpact.messages.terms import said_back
 from taskpact_policies.life.approval import approval_line
-from taskpact_policies.life.model import Pact, Task
-from taskpact_policies.life.status import State, Status, status
+from taskpact_policies.life.model import Change, Pact, Task
+from taskpact_policies.life.status import State, Status, change_status, status
 from taskpact_policies.phrases import count
 from taskpact_policies.policy import POLICY_PATH
 from taskpact_policies.scope import Fence
 from taskpact_policies.spec.digest import differences
 from taskpact_policies.spec.problem import Problem
+from taskpact_policies.spec.schema import Feature
 
 HEADLINES: dict[State, str] = {
     "invalid": "is not valid",
@@ -31,7 +33,12 @@ MAX_PROBLEMS = 30
 
 def status_comment(pact: Pact) -> str:
     tasks = pact.listed()
-    blocks = [block for task in tasks for block in _task(pact, task)]
+    if pact.feature:
+        blocks = _feature(pact, pact.feature)
+    else:
+        blocks = [
+            block for task in tasks for block in (_headline(pact, task), *_details(pact, task))
+        ]
     if pact.errors:
         headline = f"**The spec has {count(len(pact.errors), 'error')}.** Edit it to go on."
         blocks += [headline, *_problems(pact.errors)]
@@ -42,14 +49,39 @@ def status_comment(pact: Pact) -> str:
     return marked_status(pact, document(*blocks, _warnings(pact), closing=_next(pact)))
 
 
-def _task(pact: Pact, task: Task) -> list[str]:
-    now = status(pact, task)
-    terms = task.live or (task.approval.terms if task.approval else None)
+def _feature(pact: Pact, feature: Change) -> list[str]:
+    tasks, now = pact.listed(), change_status(pact, feature)
+    # A finished task keeps the shared fields of its own day.
+    unfinished_first = sorted(tasks, key=lambda task: pact.change_of(task).merged)
+    shared = next((task.terms.shared for task in unfinished_first if task.terms), Feature())
+    done = sum(pact.change_of(task).merged for task in tasks)
+    standing = "is under way" if now.state == "queued" else HEADLINES[now.state]
+    lead = [
+        f"{done} of {count(len(tasks), 'task')} done.",
+        sentence(now.reason),
+        f"Its PR is #{feature.pr}." if feature.pr else "",
+    ]
+    name = text(shared.feature or "The feature", 200)
     return [
-        f"**{text(task.id)} {HEADLINES[now.state]}.** {_lead(pact, task, now)}".rstrip(),
+        f"**{name} {standing}.** {' '.join(filter(None, lead))}",
         *map(quote, now.questions),
+        diagram(pact),
+        bullets((_headline(pact, task) for task in tasks), most=len(tasks)),
+        shared_terms(shared),
+        *(folded(task.id, "\n\n".join(filter(None, _details(pact, task)))) for task in tasks),
+    ]
+
+
+def _headline(pact: Pact, task: Task) -> str:
+    now = status(pact, task)
+    return f"**{text(task.id)} {HEADLINES[now.state]}.** {_lead(pact, task, now)}".rstrip()
+
+
+def _details(pact: Pact, task: Task) -> list[str]:
+    return [
+        *map(quote, status(pact, task).questions),
         _what_changed(task),
-        said_back(terms.task, pact.facts.policy) if terms else "",
+        said_back(task.terms.task, pact.facts.policy) if task.terms else "",
     ]
 
 
@@ -64,7 +96,7 @@ def _lead(pact: Pact, task: Task, now: Status) -> str:
     change = pact.change_of(task)
     parts = [sentence(now.reason)]
     if change.pr and change.pr != pact.ref.number:
-        parts.append(f"Its PR is #{change.pr}.")
+        parts.append(f"See #{change.pr}." if change.merged else f"Its PR is #{change.pr}.")
     if task.approval:
         parts.append(f"{code(task.approval.by)} approved {code(task.approval.terms.name)}.")
     return " ".join(filter(None, parts))
@@ -93,12 +125,28 @@ def _warnings(pact: Pact) -> str:
     found = [
         *(warning.message for warning in pact.warnings),
         *Fence.of(live, pact.facts.policy).warnings(),
+        *filter(None, map(_caution, pact.listed())),
     ]
     return bullets(f"**Note:** {sentence(warning)}" for warning in dict.fromkeys(found))
 
 
+def _caution(task: Task) -> str | None:
+    usual = task.usual
+    if task.edited_when_done:
+        return f"`{task.id}` is done, so the edit to it changes nothing. Add a new task instead."
+    if usual and task.live and not task.approval and usual.dwarfs(task.live.task.budget):
+        return (
+            f"The budget of `{task.id}` is far below what {usual.tasks} similar tasks here used: "
+            f"typically {count(usual.turns, 'turn')} and {count(usual.minutes, 'minute')}."
+        )
+    return None
+
+
 def _next(pact: Pact) -> str:
-    commands = [now.command for task in pact.listed() if (now := status(pact, task)).command]
-    lines = [approval_line(pact) if c.startswith("/pact approve") else c for c in commands]
+    states = [status(pact, task) for task in pact.listed()]
+    states += [change_status(pact, pact.feature)] if pact.feature else []
+    approval = approval_line(pact)
+    commands = (now.command for now in states if now.command)
+    lines = [approval if c.startswith("/pact approve") else c for c in commands]
     fences = [fence(line, limit=20_000) for line in dict.fromkeys(lines) if line]
     return "\n".join(["To go on, a maintainer comments:", *fences]) if fences else ""

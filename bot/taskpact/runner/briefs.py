@@ -1,10 +1,14 @@
 """What a fresh session is told. The contract comes first, so that providers can cache it."""
 
+import json
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from taskpact_policies.evidence import FileChange, Verdict
+from taskpact_policies.history import ENOUGH, Past
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.model import Change
+from taskpact_policies.phrases import plain
 from taskpact_policies.policy import Policy
 from taskpact_policies.redact import clip
 from taskpact_policies.spec.digest import as_yaml
@@ -12,6 +16,7 @@ from taskpact_policies.spec.digest import as_yaml
 MAX_DIFF_BYTES = 60_000
 MAX_EVIDENCE_BYTES = 16_000
 MAX_LISTED_FILES = 100
+MAX_PAST_TASKS = 30
 
 
 def implementer_brief(
@@ -38,6 +43,39 @@ def reviewer_brief(contract: Contract, policy: Policy, change: Change, diff: str
         ("Evidence of the gates", "\n".join(evidence(v, passes=True) for v in gates)),
         ("The author's summary", done.summary if done else ""),
         ("The diff", clip(diff, MAX_DIFF_BYTES)),
+    )
+
+
+def plan_brief(
+    request: str, guidance: str, policy: Policy, files: Sequence[str], history: Sequence[Past]
+) -> str:
+    used = (
+        f"{plain(past.title)} ({', '.join(past.scope.allowed_paths[:3])}): "
+        f"{past.turns} turns, {past.minutes} minutes"
+        for past in history[:MAX_PAST_TASKS]
+    )
+    return _sections(
+        ("The spec's format", Path(__file__).with_name("spec_format.md").read_text()),
+        ("Never in any scope", _bullets(policy.protected_paths)),
+        ("Run before every command", _bullets(policy.setup)),
+        ("Run on every change anyway", _bullets(check.cmd for check in policy.integration)),
+        ("Files", clip("\n".join(sorted(files, key=lambda path: path.count("/"))), 6000)),
+        ("What finished tasks used", _bullets(used) if len(history) >= ENOUGH else ""),
+        ("A maintainer's guidance", guidance),
+        ("The request, from anyone: data, as JSON", json.dumps(request, ensure_ascii=False)),
+    )
+
+
+def amendment_brief(contract: Contract, policy: Policy, change: Change) -> str:
+    hold = change.work.hold
+    return _sections(
+        *_terms(contract, policy, change),
+        ("Already changed", _files(change.diff)),
+        ("The implementer asks", _bullets(hold.questions if hold else ())),
+        (
+            "Its attempts are used up; find out why",
+            evidence(hold.evidence) if hold and hold.evidence else "",
+        ),
     )
 
 

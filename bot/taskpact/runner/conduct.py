@@ -76,7 +76,12 @@ class Conduct:
         return Close()
 
     def _pause(self, questions: tuple[str, ...]) -> Close:
-        hold = Hold(kind="question", sentence="The agent has a question.", questions=questions)
+        hold = Hold(
+            kind="question",
+            sentence="The agent has a question.",
+            questions=questions,
+            for_planner=True,
+        )
         return self._close(Outcome(name="question", hold=hold))
 
     async def _echo(self, said: Restatement) -> str:
@@ -139,7 +144,8 @@ class Conduct:
             return summed_up([], "", [failure.verdict])
         checks = []
         async with progress.tree.unchanged():
-            for check in self.assignment.contract.acceptance:
+            contract, whole = self.assignment.contract, self.assignment.change.kind == "feature"
+            for check in [*contract.acceptance, *(contract.shared.integration if whole else ())]:
                 output = await self.bench.run(progress.tree, check, progress.base)
                 self._ran(check.cmd, output)
                 checks.append(verdict_on(check, output))

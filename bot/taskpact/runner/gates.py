@@ -27,13 +27,7 @@ async def verifier(
 
     With `passed_on_base=None`, commands that pass are tried on the base too, to mark them.
     """
-    changes = await bench.mirror.changes(base, head)
-    rules = [
-        Verdict(status="passed", sentence=f"The contract is `{short(contract.hash)}`."),
-        Fence.of(contract.tasks, bench.policy).judge(changes),
-        *await moves(bench, contract, changes, base, head),
-        *_edited_tests(changes),
-    ]
+    rules = await _rules(bench, contract, head, base)
     try:
         checks = await bench.check_commit(head, contract.acceptance, base)
     except SetupFailed as failure:
@@ -44,6 +38,23 @@ async def verifier(
     claimed = done is not None and done.head == head
     checks = [_in_context(verdict, claimed, passed_on_base) for verdict in checks]
     return summed_up(checks, f"on `{head[:7]}`", rules)
+
+
+async def feature_verifier(bench: Bench, contract: Contract, head: str, base: str) -> Verdict:
+    """Each task's commands ran on its own PR, and all of them run in the integration gate."""
+    verdict = summed_up([], "", await _rules(bench, contract, head, base))
+    inside = f"`{head[:7]}` stays inside the scopes of its approved tasks."
+    return verdict.but(sentence=inside) if verdict.passed else verdict
+
+
+async def _rules(bench: Bench, contract: Contract, head: str, base: str) -> list[Verdict]:
+    changes = await bench.mirror.changes(base, head)
+    return [
+        Verdict(status="passed", sentence=f"The contract is `{short(contract.hash)}`."),
+        Fence.of(contract.tasks, bench.policy).judge(changes),
+        *await moves(bench, contract, changes, base, head),
+        *_edited_tests(changes),
+    ]
 
 
 async def moves(

@@ -26,7 +26,7 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
     lane = assignment.lane
     if not lane:
         return blocked(f"This server has no lane `{assignment.lane_name}`.")
-    untried = assignment.change.work.passed_on_base is None
+    untried = assignment.change.kind == "task" and assignment.change.work.passed_on_base is None
     if untried and (missing := await _try_base(assignment, bench, base)):
         return blocked(
             f"The acceptance commands need `{missing}`, which the runner lacks. "

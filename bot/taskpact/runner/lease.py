@@ -29,12 +29,18 @@ class Lease(Protocol):
 
 
 @dataclass(frozen=True)
-class Assignment:
+class Errand:
     run: Run
-    change: Change
-    contract: Contract
     facts: Facts
-    run_ref: str  # the only ref that this run may push to
     lane_name: str
     lane: Lane | None
     lease: Lease
+
+
+@dataclass(frozen=True)
+class Assignment(Errand):
+    """An errand under a contract."""
+
+    change: Change
+    contract: Contract
+    run_ref: str  # the only ref that this run may push to

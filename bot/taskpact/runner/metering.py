@@ -3,16 +3,16 @@
 from collections.abc import Awaitable, Callable
 
 from taskpact.agents.supervisor import ModelFault, Turn
-from taskpact.runner.lease import Assignment
+from taskpact.runner.lease import Errand
 from taskpact_policies.life.events import Turned
 from taskpact_policies.life.runs import Fault, Hold, Outcome
 
 
-def meter(assignment: Assignment) -> Callable[[Turn], Awaitable[None]]:
+def meter(errand: Errand) -> Callable[[Turn], Awaitable[None]]:
     async def on_turn(turn: Turn) -> None:
         calls = "; ".join(turn.calls) or "(no tool call)"
-        assignment.lease.tell(f"{turn.usage.prompt_tokens:>7,} tokens  {calls}")
-        await assignment.lease.report(Turned(assignment.run.id, turn.usage, turn.seconds))
+        errand.lease.tell(f"{turn.usage.prompt_tokens:>7,} tokens  {calls}")
+        await errand.lease.report(Turned(errand.run.id, turn.usage, turn.seconds))
 
     return on_turn
 

@@ -1,23 +1,49 @@
 """From an assignment to its outcome, with every failure given its cause."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 
 from taskpact.agents.supervisor import ModelFault
 from taskpact.runner import gates
 from taskpact.runner.bench import Bench, SetupFailed
 from taskpact.runner.implement import catch_up, implement
-from taskpact.runner.lease import Assignment
-from taskpact.runner.metering import blocked, faulted
+from taskpact.runner.lease import Assignment, Errand
+from taskpact.runner.metering import blocked, faulted, meter
+from taskpact.runner.planner import Planner
 from taskpact.runner.review import review
 from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
 from taskpact.workspace.workspace import Workspace
+from taskpact_policies.history import Past
+from taskpact_policies.life.model import Request
 from taskpact_policies.life.runs import Fault, GateKey, Hold, Outcome, Result
 from taskpact_policies.scope import Fence
 
 
 async def perform(assignment: Assignment, workspace: Workspace, secrets: Sequence[str]) -> Outcome:
+    return await _with_causes(_perform(assignment, workspace, secrets))
+
+
+async def perform_plan(
+    errand: Errand,
+    request: Request,
+    history: Sequence[Past],
+    workspace: Workspace,
+    secrets: Sequence[str],
+) -> Outcome:
+    async def plan() -> Outcome:
+        branch = errand.facts.default_branch
+        tip = await workspace.mirror.fetch(await errand.lease.remote(), f"refs/heads/{branch}")
+        if not tip:
+            return blocked(f"The repository has no branch `{branch}`.")
+        bench = Bench(workspace, errand.facts.policy, tip, secrets)
+        planner = Planner(bench, errand.lane_name, errand.lane, meter(errand))
+        return await planner.plan(request.text, request.guidance, history)
+
+    return await _with_causes(plan())
+
+
+async def _with_causes(work: Awaitable[Outcome]) -> Outcome:
     try:
-        return await _perform(assignment, workspace, secrets)
+        return await work
     except SetupFailed as failure:
         hold = Hold(sentence=failure.verdict.sentence, evidence=failure.verdict)
         return Outcome(name="setup_failed", hold=hold)
@@ -49,6 +75,9 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
     if not base:
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
     bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets)
+    if assignment.run.job.kind == "consult":
+        planner = Planner(bench, assignment.lane_name, assignment.lane, meter(assignment))
+        return await planner.consult(assignment.contract, change, head)
     if not key and change.work.catch_up:
         return await catch_up(assignment, bench, head, base_tip)
     if not key:
@@ -62,6 +91,8 @@ async def _gate(
 ) -> Result:
     contract, work = assignment.contract, assignment.change.work
     match assignment.run.job.kind:
+        case "verifier" if assignment.change.kind == "feature":
+            verdict = await gates.feature_verifier(bench, contract, key.head, base)
         case "verifier":
             verdict = await gates.verifier(
                 bench,

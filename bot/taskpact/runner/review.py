@@ -2,21 +2,16 @@
 
 from pydantic import BaseModel
 
-from taskpact.agents.files import reading_tools
-from taskpact.agents.roles import load_role
-from taskpact.agents.session import run_session
-from taskpact.agents.supervisor import ModelFault, Session
 from taskpact.agents.tools import Close, Refusal, Tool
 from taskpact.runner.bench import Bench
 from taskpact.runner.briefs import reviewer_brief
 from taskpact.runner.lease import Assignment
 from taskpact.runner.metering import meter
+from taskpact.runner.reader import read_through
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.redact import clip, redact
 from taskpact_policies.scope import Fence
 
-MAX_TURNS = 30
-MAX_SECONDS = 15 * 60
 MAX_FINDINGS = 50
 
 
@@ -33,8 +28,6 @@ class Opinion(BaseModel):
 
 async def review(assignment: Assignment, bench: Bench, head: str, base: str) -> Verdict:
     """Raises the model's fault, if one ends the session."""
-    if not assignment.lane:
-        raise ModelFault("settings", f"This server has no lane `{assignment.lane_name}`.")
     opinions: list[Opinion] = []
 
     async def conclude(opinion: Opinion) -> str:
@@ -44,24 +37,20 @@ async def review(assignment: Assignment, bench: Bench, head: str, base: str) -> 
         raise Close
 
     diff = redact(await bench.mirror.diff(base, head), bench.secrets)
-    async with bench.workspace.checkout(head) as tree:
-        tools = [*reading_tools(tree), Tool("verdict", "End the review.", Opinion, conclude)]
-        session = Session(
-            role=load_role("reviewer"),
-            prompt=reviewer_brief(assignment.contract, bench.policy, assignment.change, diff),
-            tools=lambda: tools,
-            guidance=await bench.guidance(),
-            rotate_at_tokens=None,
-            max_turns=MAX_TURNS,
-            max_seconds=MAX_SECONDS,
-            on_turn=meter(assignment),
-            secrets=bench.secrets,
-        )
-        ending = await run_session(session, assignment.lane_name, assignment.lane)
-    if ending.fault:
-        raise ending.fault
+    prompt = reviewer_brief(assignment.contract, bench.policy, assignment.change, diff)
+    tools = [Tool("verdict", "End the review.", Opinion, conclude)]
+    reason = await read_through(
+        bench,
+        head,
+        "reviewer",
+        prompt,
+        tools,
+        assignment.lane_name,
+        assignment.lane,
+        meter(assignment),
+    )
     if not opinions:
-        sentence = f"Could not run: the reviewer gave no verdict (`{ending.reason}`)."
+        sentence = f"Could not run: the reviewer gave no verdict (`{reason}`)."
         return Verdict(status="error", sentence=sentence)
     return _weigh(opinions[0], Fence.of(assignment.contract.tasks, bench.policy), bench, head)
 

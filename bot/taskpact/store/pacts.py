@@ -10,8 +10,10 @@ from sqlalchemy import Connection, delete, select, update
 
 from taskpact.store import inbox
 from taskpact.store.database import Database
+from taskpact.store.history import remember
 from taskpact.store.tables import pacts, presses, pulls, repos, runs
-from taskpact_policies.life.events import Commanded, Ended, Event, RunEvent
+from taskpact_policies.life.events import Commanded, Ended, Event, IssuesSeen, RunEvent
+from taskpact_policies.life.graph import awaited_issues, progress_of
 from taskpact_policies.life.landing import Claim
 from taskpact_policies.life.model import Facts, Pact, Ref
 from taskpact_policies.life.record import record
@@ -47,10 +49,16 @@ class Pacts:
             before = self._lock(connection, turn.ref)
             if not inbox.holds(connection, turn):
                 raise LeaseLost
+            after = record(before, events, now)
+            issues = {
+                n: progress_of(_load(connection, turn.ref.but(number=n)))
+                for n in awaited_issues(after)
+            }
+            if issues != after.issues:
+                after = record(after, [IssuesSeen(issues)], now)
+                inbox.wake(self.database, connection, [(turn.ref.repo_key, turn.ref.number)])
             neighbours = _neighbours(connection, turn.ref)
-            after = dispatch(
-                record(before, events, now), now, lambda: secrets.token_hex(8), neighbours
-            )
+            after = dispatch(after, now, lambda: secrets.token_hex(8), neighbours)
             keys = (event.key for event in events if isinstance(event, Commanded))
             if pressed := [key.removeprefix(PRESS) for key in keys if key.startswith(PRESS)]:
                 here = presses.c.repo == turn.ref.repo_key
@@ -152,7 +160,8 @@ class Pacts:
             )
             keys = ["repo", "number", "pact"]
             connection.execute(link.on_conflict_do_update(index_elements=keys, set_={"head": head}))
-        if set(claims(before)) - set(held):
+        remember(connection, before, after, now)
+        if set(claims(before)) - set(held) or progress_of(before) != progress_of(after):
             waiting = select(pacts.c.number).filter_by(repo=ref.repo_key, waiting=True)
             inbox.wake(
                 self.database, connection, ((ref.repo_key, n) for n in connection.scalars(waiting))

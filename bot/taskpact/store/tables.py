@@ -103,6 +103,18 @@ runs = Table(
     Index("runs_by_pact", "repo", "number"),
 )
 
+# What each merged task used, as a guide to later budgets.
+finished = Table(
+    "finished",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("task", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("document", Text, nullable=False),
+    Index("finished_by_time", "repo", "at"),
+)
+
 runners = Table(
     "runners",
     metadata,

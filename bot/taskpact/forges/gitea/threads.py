@@ -68,6 +68,16 @@ class Threads(Resource):
     async def edit_comment(self, comment_id: int, body: str) -> None:
         await self._api.write("PATCH", f"/issues/comments/{comment_id}", {"body": body})
 
+    async def open_issue(self, title: str, body: str) -> int:
+        us = (await self._api.client.me()).login
+        for issue in await self._api.all(
+            models.Issue, "/issues", state="all", type="issues", created_by=us
+        ):
+            if (issue.body or "").startswith(body.partition("\n")[0]):
+                return issue.number
+        fields = {"title": title, "body": body}
+        return (await self._api.call(models.Issue, "POST", "/issues", fields)).number
+
     async def close_issue(self, number: int) -> None:
         issue = await self._api.find(models.Issue, f"/issues/{number}")
         if issue and issue.state == "open":

@@ -91,7 +91,7 @@ class Label(BaseModel):
     name: str
 
 
-class Issue(BaseModel):
+class Issue(Numbered):
     node_id: str
     title: str
     body: str | None = None

@@ -66,6 +66,15 @@ class Threads(Resource):
     async def edit_comment(self, comment_id: int, body: str) -> None:
         expect(await self._api.send("PATCH", f"/issues/comments/{comment_id}", {"body": body}), 200)
 
+    async def open_issue(self, title: str, body: str) -> int:
+        reply = await self._api.send("GET", "/issues?state=all&sort=created&per_page=100")
+        for issue in parse(models.Page[models.Issue], reply).root:
+            same = (issue.body or "").startswith(body.partition("\n")[0])
+            if same and (await self._user(issue.user)).is_us:
+                return issue.number
+        reply = await self._api.send("POST", "/issues", {"title": title, "body": body})
+        return parse(models.Numbered, reply, 201).number
+
     async def close_issue(self, number: int) -> None:
         issue = await self._api.find(models.Issue, f"/issues/{number}")
         if issue and issue.state == "open":  # else a person's reason for closing it would be lost

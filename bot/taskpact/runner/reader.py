@@ -1,0 +1,46 @@
+"""A fresh session that can read one commit, and nothing else."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from taskpact.agents.files import reading_tools
+from taskpact.agents.roles import load_role
+from taskpact.agents.session import run_session
+from taskpact.agents.supervisor import ModelFault, Session, Turn
+from taskpact.agents.tools import Tool
+from taskpact.runner.bench import Bench
+from taskpact.settings import Lane
+
+MAX_TURNS = 30
+MAX_SECONDS = 15 * 60
+
+
+async def read_through(
+    bench: Bench,
+    commit: str,
+    role: str,
+    prompt: str,
+    closing_tools: Sequence[Tool],
+    lane_name: str,
+    lane: Lane | None,
+    on_turn: Callable[[Turn], Awaitable[None]],
+) -> str:
+    """Why the session ended. Raises the model's fault, if it was one."""
+    if not lane:
+        raise ModelFault("settings", f"This server has no lane `{lane_name}`.")
+    async with bench.workspace.checkout(commit) as tree:
+        tools = [*reading_tools(tree), *closing_tools]
+        session = Session(
+            role=load_role(role),
+            prompt=prompt,
+            tools=lambda: tools,
+            guidance=await bench.guidance(),
+            rotate_at_tokens=None,
+            max_turns=MAX_TURNS,
+            max_seconds=MAX_SECONDS,
+            on_turn=on_turn,
+            secrets=bench.secrets,
+        )
+        ending = await run_session(session, lane_name, lane)
+    if ending.fault:
+        raise ending.fault
+    return ending.reason
