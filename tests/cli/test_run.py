@@ -52,7 +52,7 @@ def test_run_again_goes_on_after_a_block_and_takes_an_answer(desk, model):
     assert (code, task["state"]) == (1, "blocked")
     assert "lanes.default.api_key" in task["reason"]
 
-    model.add(reply(ECHO), reply(call("ask", question="Which mode?")))
+    model.add(reply(ECHO), *[reply(call("ask", question="Which mode?"))] * 2)
     assert run()[1]["reason"] == "The agent has a question."
 
     model.add(reply(FIX, FINISH), APPROVE)

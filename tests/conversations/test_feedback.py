@@ -35,7 +35,7 @@ def test_a_maintainers_review_reaches_the_agent_and_a_strangers_does_not(world):
 
 
 def test_the_repositorys_ci_sends_work_back_until_the_attempts_are_used_up(world):
-    world.policy("{max_attempts: 2, review: false}")
+    world.policy("{max_attempts: 2, review: false, lanes: {planner: human}}")
     world.repo.ci(world.repo.tip("main"), "flaky", "failed")
     issue = world.approved(*shop.ONE_SESSION[:3])
     world.repo.ci(world.repo.tip(BRANCH), "flaky", "failed")

@@ -203,7 +203,7 @@ Closes #1\
     world.repo.merge(pull.number, "maya")
     world.settle()
     assert world.headline(issue) == snapshot(
-        "**T-42 is done.** Its PR was merged. Its PR is #2. `maya` approved `T-42@45ad1ddd74d3`."
+        "**T-42 is done.** Its PR was merged. See #2. `maya` approved `T-42@45ad1ddd74d3`."
     )
     assert world.repo.labels(issue) == set()
 

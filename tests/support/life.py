@@ -25,8 +25,8 @@ ISSUE, PR = 12, 13
 class Life:
     """Each step returns the life itself, so that a table can hold a chain of them."""
 
-    def __init__(self, spec=SPEC, *, pull=None, lanes=("default",), **policy):
-        self.facts = Facts(lanes=lanes, policy=Policy(**policy))
+    def __init__(self, spec=SPEC, *, pull=None, lanes=("default",), planner="human", **policy):
+        self.facts = Facts(lanes=lanes, policy=Policy(lanes={"planner": planner}, **policy))
         self.pact = Pact(ref=Ref(forge="github", repo="1", number=ISSUE))
         self.now, self._ids, self.neighbours, self.tip = 1000.0, count(1), [], "c" * 40
         self.edit(spec, pull=pull)

@@ -20,6 +20,12 @@ def list_issues(call):
     return [shapes.issue(item) for item in call.page(items)]
 
 
+@route("POST /issues", "IssuesPostBody", status=201, issues="write")
+def open_issue(call):
+    number = call.repo.open_issue(call.bot, call.body["title"], call.body["body"])
+    return shapes.issue(call.repo.issue(number))
+
+
 @route(r"PATCH /issues/(\d+)", "IssuesIssueNumberPatchBody")
 def close_issue(call, number):
     item = call.issue(number, "write")
