@@ -1,5 +1,6 @@
 """Git mirrors, worktrees and the sandbox that confines them."""
 
+from taskpact.workspace.bridge import Bridge, free_port
 from taskpact.workspace.disk import free_bytes
 from taskpact.workspace.errors import (
     BranchMoved,
@@ -17,6 +18,7 @@ from taskpact.workspace.worktree import Worktree
 __all__ = [
     "ANYTHING",
     "BranchMoved",
+    "Bridge",
     "Conflict",
     "Mirror",
     "PushRefused",
@@ -27,5 +29,6 @@ __all__ = [
     "WorkspaceError",
     "Worktree",
     "free_bytes",
+    "free_port",
     "open_sandbox",
 ]

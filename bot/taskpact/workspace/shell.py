@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
+from taskpact.workspace.bridge import Bridge, forwarder
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.limits import Watch
 from taskpact.workspace.network import setup_env
@@ -53,19 +54,22 @@ class Shell:
         stdin: bytes = b"",
         read_only: bool = False,
         network: bool = False,
+        bridges: Sequence[Bridge] = (),
+        mounts: Sequence[Path] = (),
     ) -> Output:
         home = self.sandbox.locate(self.home)
         tools = self.sandbox.environment()
         own = {"HOME": home, "PATH": f"{home}/.local/bin:{tools['PATH']}"}
         env = {**COMMAND_ENV, **tools, **(setup_env() if network else {}), **own, **env}
-        mounts = [replace(self.files, writable=not read_only), self.git, self.objects, self.home]
+        prefix, sockets = forwarder(bridges, self.sandbox)
+        shown = [replace(self.files, writable=not read_only), self.git, self.objects, self.home]
+        shown += [*sockets, *(Mount(path, str(path)) for path in mounts)]
         watch = Watch(self.sandbox.limits, self.files.source, self.sandbox.scratch)
         # Through `env`, a missing program is exit code 127 on every backend.
-        command = Command(
-            ["/usr/bin/env", *argv], timeout, env, self.root, stdin, merge_stderr=True, watch=watch
-        )
+        argv = [*prefix, "/usr/bin/env", *argv]
+        command = Command(argv, timeout, env, self.root, stdin, merge_stderr=True, watch=watch)
         started = time.time()
-        output = (await self.sandbox.run(command, mounts, network=network)).output()
+        output = (await self.sandbox.run(command, shown, network=network)).output()
         if output.stopped == "disk" and not read_only:
             return output.but(text=output.text + await self._make_room(since=started))
         return output

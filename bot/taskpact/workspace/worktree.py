@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from taskpact.workspace.bridge import Bridge
 from taskpact.workspace.disk import remove
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.git import operand
@@ -89,11 +90,19 @@ class Worktree:
             await (self.restore(before) if nested else self._settle())
 
     async def run(
-        self, command: str, *, timeout: float, env: Mapping[str, str] = {}, read_only: bool = False
+        self,
+        command: str,
+        *,
+        timeout: float,
+        env: Mapping[str, str] = {},
+        read_only: bool = False,
+        bridges: Sequence[Bridge] = (),
+        mounts: Sequence[Path] = (),
     ) -> Output:
-        await self._settle()
         argv = ["bash", "-o", "pipefail", "-c", command]
-        return await self.shell.command(argv, timeout=timeout, env=env, read_only=read_only)
+        return await self.exec(
+            argv, timeout=timeout, env=env, read_only=read_only, bridges=bridges, mounts=mounts
+        )
 
     async def exec(
         self,
@@ -101,10 +110,22 @@ class Worktree:
         *,
         stdin: bytes = b"",
         timeout: float = 30,
+        env: Mapping[str, str] = {},
         read_only: bool = False,
+        bridges: Sequence[Bridge] = (),
+        mounts: Sequence[Path] = (),
     ) -> Output:
+        """`mounts` are host paths, shown read-only at the same path."""
         await self._settle()
-        return await self.shell.command(argv, timeout=timeout, stdin=stdin, read_only=read_only)
+        return await self.shell.command(
+            argv,
+            timeout=timeout,
+            stdin=stdin,
+            env=env,
+            read_only=read_only,
+            bridges=bridges,
+            mounts=mounts,
+        )
 
     async def grep(self, pattern: str, path: str | None = None) -> Output:
         """Exit code 1 means that nothing matched."""

@@ -11,7 +11,7 @@ from taskpact.workspace.limits import Limits
 from taskpact.workspace.network import setup_files
 from taskpact.workspace.process import Command, Result, execute
 from taskpact.workspace.sandbox.protocol import Mount
-from taskpact.workspace.sandbox.toolchain import outermost, tool_env, tool_folders
+from taskpact.workspace.sandbox.toolchain import OWN_PYTHON, outermost, tool_env, tool_folders
 
 TMP_BYTES = 4 << 30
 ISOLATION = (
@@ -30,6 +30,7 @@ CREDENTIALS = (
 
 class Bubblewrap:
     confines = True
+    python = str(OWN_PYTHON)
     scratch: Sequence[str] = ("/tmp", "/dev")
 
     def __init__(

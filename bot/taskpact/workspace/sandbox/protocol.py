@@ -18,6 +18,7 @@ class Mount:
 
 class Sandbox(Protocol):
     limits: Limits
+    python: str  # an interpreter inside, for bridges
     scratch: Sequence[str]  # folders that each command has to itself, held in memory
 
     @property

@@ -2,12 +2,14 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from taskpact.workspace.disk import tool_path
 
+OWN_PYTHON = Path(sys.executable).resolve()
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store")
 ETC = (
     "alternatives", "ld.so.*", "localtime", "timezone", "os-release", "debian_version",
@@ -45,7 +47,7 @@ def tool_env() -> dict[str, str]:
 def tool_folders() -> list[Path]:
     found = [*map(Path, SYSTEM), *_roots().values()]
     found += [path for pattern in ETC for path in Path("/etc").glob(pattern)]
-    pending, seen = [Path(entry) for entry in tool_path()], set()
+    pending, seen = [OWN_PYTHON.parent, *map(Path, tool_path())], set()
     while pending:
         folder = pending.pop()
         if folder in seen or not os.path.isdir(folder) or not _is_narrow(folder):  # noqa: PTH112

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from taskpact.workspace.limits import Limits
 from taskpact.workspace.process import Command, Result, execute
 from taskpact.workspace.sandbox.protocol import Mount
-from taskpact.workspace.sandbox.toolchain import tool_env
+from taskpact.workspace.sandbox.toolchain import OWN_PYTHON, tool_env
 
 
 class Unconfined:
     confines = False
+    python = str(OWN_PYTHON)
     scratch: Sequence[str] = ()
 
     def __init__(self, limits: Limits) -> None:
