@@ -21,6 +21,7 @@ from pydantic import (
     SecretStr,
     ValidationError,
     ValidationInfo,
+    field_validator,
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
@@ -50,6 +51,25 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
+class Prices(Section):
+    """In dollars per million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached_input: NonNegativeFloat | None = None
+
+
+class Limits(Section):
+    max_turns: PositiveInt | None = None
+    max_minutes: PositiveInt | None = None
+    max_usd: PositiveFloat | None = None
+    daily_usd: PositiveFloat = 50
+    daily_tokens: PositiveInt = 100_000_000  # holds where no price is known
+
+    def ceilings(self) -> dict[str, int | float]:
+        return {name: most for name, most in self if name.startswith("max_") and most}
+
+
 class Lane(Section):
     agent: Literal["builtin"] = "builtin"
     api: Literal["openai", "anthropic"] = "openai"
@@ -59,6 +79,10 @@ class Lane(Section):
     rotate_at_tokens: PositiveInt = 90_000
     max_output_tokens: PositiveInt | None = None
     timeout_seconds: PositiveInt = 600
+    prices: Prices | None = None
+    fallback: str | None = None
+    cool_down_seconds: NonNegativeFloat = 60
+    max_concurrent: PositiveInt | None = None
 
 
 class GitHubSettings(Section):
@@ -98,7 +122,26 @@ class Settings(Section):
     gitea: GiteaSettings | None = None
     sandbox: SandboxSettings = SandboxSettings()
     lanes: dict[str, Lane] = Field(default_factory=dict)
+    limits: Limits = Limits()
     private: tuple[Place, ...] = ()  # more paths to hide; the settings file is always one
+
+    @field_validator("lanes")
+    @classmethod
+    def _fallbacks_exist(cls, lanes: dict[str, Lane]) -> dict[str, Lane]:
+        if "human" in lanes:
+            raise ValueError("the name `human` is kept for tasks that people do")
+        for name, lane in lanes.items():
+            if lane.fallback and lane.fallback not in lanes:
+                raise ValueError(f"`{name}` falls back to `{lane.fallback}`, which is no lane")
+        return lanes
+
+    def chain(self, name: str | None) -> dict[str, Lane]:
+        """A lane and its fallbacks, in order."""
+        found: dict[str, Lane] = {}
+        while name in self.lanes and name not in found:
+            found[name] = self.lanes[name]
+            name = found[name].fallback
+        return found
 
     def database(self) -> str:
         if self.database_url:

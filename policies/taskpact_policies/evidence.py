@@ -71,6 +71,14 @@ class Usage(Value):
     prompt_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0
+    usd: float = 0
+    unpriced: int = 0  # requests whose price is unknown, and so not in `usd`
+
+    @property
+    def price(self) -> str:
+        if not self.unpriced:
+            return f"{self.usd:.2f} USD"
+        return f"at least {self.usd:.2f} USD" if self.unpriced < self.requests else "price unknown"
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + getattr(other, name) for name, count in self})

@@ -195,7 +195,7 @@ The agent's closing words:
 
 </details>
 
-Cost: 3 sessions, 7 model requests, 195,000 prompt and 350 output tokens.
+Cost: 3 sessions, 7 model requests, 195,000 prompt and 350 output tokens; price unknown.
 
 Closes #1\
 """)

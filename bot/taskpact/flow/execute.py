@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import structlog
 
+from taskpact.flow.lanes import after_fault, asked_lane, reached_cap, take_lane
 from taskpact.flow.parts import Parts
 from taskpact.forges.protocol import Refused, Unavailable
 from taskpact.runner.lease import Assignment, Errand
@@ -18,10 +19,10 @@ from taskpact.store.history import history
 from taskpact.store.pacts import LeaseLost
 from taskpact.store.runners import Outage
 from taskpact.workspace import Remote, SandboxUnavailable, free_bytes
+from taskpact_policies.life.budget import used_up
 from taskpact_policies.life.events import Ended, RunEvent, SessionBegan, Started
 from taskpact_policies.life.model import Pact, Ref
 from taskpact_policies.life.runs import Outcome, Run
-from taskpact_policies.life.status import lane_name
 
 WATCH_SECONDS = 1.0
 DISK_WAIT_SECONDS = 60
@@ -42,6 +43,8 @@ class RunLease:
     ref: Ref
     run_id: str
     task_id: str = ""
+    lane: str = ""  # the one it has taken; none for a gate without a model
+    stopped_by: str = "stopped"
     began: bool = False  # an agent has been at work, so there may be edits to save
 
     async def report(self, event: RunEvent) -> None:
@@ -58,18 +61,28 @@ class RunLease:
             self.parts.stirred.set()
         return pact
 
-    async def run(self) -> Run:
+    async def current(self) -> tuple[Pact, Run]:
         pact = await _patiently(
             self.parts, lambda: asyncio.to_thread(self.parts.pacts.load, self.ref)
         )
-        for run in pact.runs if pact else ():
-            if run.id == self.run_id:
-                return run
-        raise LeaseLost
+        run = next((run for run in pact.runs if run.id == self.run_id), None) if pact else None
+        if not pact or not run:
+            raise LeaseLost
+        return pact, run
 
     async def must_stop(self) -> bool:
-        stopping = (await self.run()).stopping
-        return stopping or self.parts.leaving.is_set() or bool(short_of_disk(self.parts))
+        pact, run = await self.current()
+        if run.stopping or self.parts.leaving.is_set() or short_of_disk(self.parts):
+            return True
+        change = pact.changes.get(run.job.change) if run.job.kind == "session" else None
+        contract = pact.contract(change) if change else None
+        if change and contract and "max_usd" in used_up(change, contract, pact.facts):
+            self.stopped_by = "max_usd"
+        elif self.lane and await _patiently(
+            self.parts, lambda: reached_cap(self.parts, self.ref.repo_key)
+        ):
+            self.stopped_by = "daily_cap"
+        return self.stopped_by != "stopped"
 
     async def interrupted(self) -> None:
         await self.parts.leaving.wait()
@@ -89,10 +102,19 @@ async def execute(parts: Parts, run_id: str) -> None:
         return
     lease = RunLease(parts, ref, run_id)
     with suppress(LeaseLost):
-        outcome = short_of_disk(parts)  # before the start, which would claim the task
-        if not outcome:
+        pact, run = await lease.current()
+        asked = asked_lane(pact, run)
+        # All this comes before the start, which would claim the task.
+        taken = short_of_disk(parts) or (
+            await take_lane(parts, ref.repo_key, run, asked) if asked else ""
+        )
+        if isinstance(taken, Outcome):
+            outcome = taken
+        else:
+            lease.lane = taken
             pact = await lease.record(Started(run_id, parts.runner))
             outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
+            outcome = await after_fault(parts, asked or "", taken, outcome)
         await lease.record(Ended(run_id, outcome))
 
 
@@ -100,7 +122,7 @@ async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:
     """A stale run ends at once, and so does an unwanted gate. A session first saves its work."""
     try:
         while not (await asyncio.wait([work], timeout=WATCH_SECONDS))[0]:
-            session = (await lease.run()).job.kind == "session"
+            session = (await lease.current())[1].job.kind == "session"
             saves = session and (lease.began or not lease.parts.leaving.is_set())
             if not saves and await lease.must_stop():
                 return Outcome(name="stopped")
@@ -118,7 +140,7 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
     try:
         workspace = await parts.workspace(pact.ref.repo_key)
         if run.job.kind == "plan" and pact.request and not run.stopping:
-            name, lease.task_id = lane_name(pact, "planner"), "plan"
+            name, lease.task_id = lease.lane, "plan"
             past = await asyncio.to_thread(history, parts.pacts.database, pact.ref.repo_key)
             errand = Errand(run, pact.facts, name, parts.settings.lanes.get(name), lease)
             return await perform_plan(
@@ -144,16 +166,14 @@ def _assignment(lease: RunLease, pact: Pact, run: Run) -> Assignment | None:
     contract = pact.contract(change) if change else None
     if not change or not contract or contract.hash != run.job.contract_hash or run.stopping:
         return None
-    role = {"session": "implementer", "consult": "planner"}.get(run.job.kind, "reviewer")
-    name = lane_name(pact, role, contract if role == "implementer" else None)
     return Assignment(
         run=run,
         change=change,
         contract=contract,
         facts=pact.facts,
         run_ref=run_refs(pact.ref) + run.id,
-        lane_name=name,
-        lane=lease.parts.settings.lanes.get(name),
+        lane_name=lease.lane,
+        lane=lease.parts.settings.lanes.get(lease.lane),
         lease=lease,
     )
 

@@ -20,4 +20,8 @@ async def surroundings(parts: Parts, key: str, repo: Repository) -> Facts:
         policy, problems = read_policy((data or b"").decode(errors="replace"))
         facts = Facts(policy=policy or Policy(), policy_problems=problems)
         parts.known_facts[key] = tip, facts
-    return facts.but(default_branch=info.default_branch, lanes=tuple(parts.settings.lanes))
+    return facts.but(
+        default_branch=info.default_branch,
+        lanes=tuple(parts.settings.lanes),
+        ceilings=parts.settings.limits.ceilings(),
+    )

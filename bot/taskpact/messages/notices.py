@@ -107,6 +107,8 @@ def _why(checkpoint: Checkpoint) -> str:
         "stopped": "The session was stopped.",
         "max_turns": "The budget's turns are used up.",
         "max_minutes": "The budget's minutes are used up.",
+        "max_usd": "The task has reached its `max_usd`.",
+        "daily_cap": "The repository has reached its daily cap.",
         "provider": "The model's provider failed.",
         "guard_failed": "The agent's work did not pass its checks.",
     }.get(checkpoint.reason, "The session could not go on.")

@@ -122,5 +122,5 @@ def _cost(changes: Sequence[Change]) -> str:
     usage = sum((change.tally.usage for change in changes), Usage())
     return (
         f"Cost: {count(sessions, 'session')}, {count(usage.requests, 'model request')}, "
-        f"{usage.prompt_tokens:,} prompt and {usage.output_tokens:,} output tokens."
+        f"{usage.prompt_tokens:,} prompt and {usage.output_tokens:,} output tokens; {usage.price}."
     )

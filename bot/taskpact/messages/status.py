@@ -7,6 +7,7 @@ from taskpact.messages.markdown import bullets, code, document, fence, folded, q
 from taskpact.messages.markers import marked_status
 from taskpact.messages.terms import said_back
 from taskpact_policies.life.approval import approval_line
+from taskpact_policies.life.budget import capped
 from taskpact_policies.life.model import Change, Pact, Task
 from taskpact_policies.life.status import State, Status, change_status, status
 from taskpact_policies.phrases import count
@@ -126,6 +127,11 @@ def _warnings(pact: Pact) -> str:
         *(warning.message for warning in pact.warnings),
         *Fence.of(live, pact.facts.policy).warnings(),
         *filter(None, map(_caution, pact.listed())),
+        *(
+            f"The operator's ceiling holds `{name}` to {pact.facts.ceilings[name]:g}."
+            for task in live
+            for name in capped(task.budget, pact.facts)
+        ),
     ]
     return bullets(f"**Note:** {sentence(warning)}" for warning in dict.fromkeys(found))
 

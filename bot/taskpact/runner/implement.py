@@ -1,5 +1,6 @@
 """One implementer's session, from the claim to what it leaves behind."""
 
+from taskpact.agents.prices import has_price
 from taskpact.agents.roles import load_role
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Ending, Session
@@ -14,6 +15,7 @@ from taskpact.settings import Lane
 from taskpact.workspace import Conflict
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.expectation import missing_program
+from taskpact_policies.life.budget import budget_of
 from taskpact_policies.life.events import BaseTried, SessionBegan
 from taskpact_policies.life.runs import Context, Outcome
 from taskpact_policies.phrases import codes
@@ -26,6 +28,11 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
     lane = assignment.lane
     if not lane:
         return blocked(f"This server has no lane `{assignment.lane_name}`.")
+    if budget_of(assignment.contract, assignment.facts).max_usd and not has_price(lane):
+        return blocked(
+            f"`max_usd` cannot be kept to, since the price of `{lane.model}` is unknown. "
+            f"Set `lanes.{assignment.lane_name}.prices`."
+        )
     untried = assignment.change.kind == "task" and assignment.change.work.passed_on_base is None
     if untried and (missing := await _try_base(assignment, bench, base)):
         return blocked(
@@ -71,7 +78,7 @@ async def _try_base(assignment: Assignment, bench: Bench, base: str) -> str | No
 
 async def _converse(conduct: Conduct, lane: Lane) -> Ending:
     assignment, bench = conduct.assignment, conduct.bench
-    change, budget = assignment.change, assignment.contract.budget
+    change, budget = assignment.change, budget_of(assignment.contract, assignment.facts)
     so_far = (await conduct.progress.survey()).changes
     await assignment.lease.report(SessionBegan(assignment.run.id))
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
@@ -94,7 +101,7 @@ async def _converse(conduct: Conduct, lane: Lane) -> Ending:
 
 async def _leave(conduct: Conduct, ending: Ending, lane: Lane) -> Outcome:
     progress, change = conduct.progress, conduct.assignment.change
-    outcome = conduct.outcome or _outcome_of(ending, conduct.assignment.lane_name)
+    outcome = conduct.outcome or _outcome_of(ending, conduct.assignment)
     survey = conduct.passed or await progress.survey()
     listed = change.checkpoint.handoff.blockers if change.checkpoint else ()
     news = survey.edited or len(survey.strays) > len(listed)
@@ -114,7 +121,8 @@ async def _leave(conduct: Conduct, ending: Ending, lane: Lane) -> Outcome:
     return outcome.but(checkpoint=taken)
 
 
-def _outcome_of(ending: Ending, lane_name: str) -> Outcome:
+def _outcome_of(ending: Ending, assignment: Assignment) -> Outcome:
+    lane_name = assignment.lane_name
     if ending.fault:
         return faulted(ending.fault)
     if ending.reason == "overflow" and not ending.usage.requests:
@@ -124,4 +132,6 @@ def _outcome_of(ending: Ending, lane_name: str) -> Outcome:
     if ending.reason == "silent":
         sentence = "The agent stopped calling tools, and never said that it was done."
         return Outcome(name="silent", failure=Verdict(status="failed", sentence=sentence))
-    return Outcome(name=ending.reason)
+    return Outcome(
+        name=assignment.lease.stopped_by if ending.reason == "stopped" else ending.reason
+    )

@@ -12,6 +12,8 @@ from taskpact_policies.life.runs import Run
 
 
 class Lease(Protocol):
+    stopped_by: str  # the cap that `must_stop` last met, or "stopped"
+
     async def report(self, event: RunEvent) -> None:
         """Raises if the run is no longer open."""
 

@@ -1,7 +1,9 @@
 """What all roles share: reporting each turn, and reading a model's fault."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 
+from taskpact.agents.prices import priced
 from taskpact.agents.supervisor import ModelFault, Turn
 from taskpact.runner.lease import Errand
 from taskpact_policies.life.events import Turned
@@ -12,7 +14,10 @@ def meter(errand: Errand) -> Callable[[Turn], Awaitable[None]]:
     async def on_turn(turn: Turn) -> None:
         calls = "; ".join(turn.calls) or "(no tool call)"
         errand.lease.tell(f"{turn.usage.prompt_tokens:>7,} tokens  {calls}")
-        await errand.lease.report(Turned(errand.run.id, turn.usage, turn.seconds))
+        usage = (
+            await asyncio.to_thread(priced, errand.lane, turn.usage) if errand.lane else turn.usage
+        )
+        await errand.lease.report(Turned(errand.run.id, usage, turn.seconds))
 
     return on_turn
 

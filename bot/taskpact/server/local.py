@@ -40,7 +40,8 @@ class Desk:
             await asyncio.sleep(0.05)
             pact = await asyncio.to_thread(self.parts.pacts.load, ref)
             failures = await asyncio.to_thread(inbox.failures, ref)
-            if failures is None and pact and not pact.runs:
+            capped = pact is not None and _waits_for_tomorrow(pact, self.parts.clock())
+            if (failures is None or capped) and pact and not pact.runs:
                 # A run that ended between the two reads has left a newer pact.
                 if pact == await asyncio.to_thread(self.parts.pacts.load, ref):
                     return pact
@@ -65,6 +66,10 @@ async def desk(settings: Settings, repo: Path, spec: Spec, body: str) -> AsyncIt
         yield Desk(parts, forge, ref)
         mirror, remote = parts.mirror(ref.repo_key), await forge.remote()
         await mirror.delete(remote, list(await mirror.remote_refs(remote, f"{run_refs(ref)}*")))
+
+
+def _waits_for_tomorrow(pact: Pact, now: float) -> bool:
+    return any(c.work.delay and c.work.not_before > now + 60 for c in pact.workplaces)
 
 
 def _place(data_dir: Path, top: Path, spec: Spec) -> tuple[Path, int, str]:

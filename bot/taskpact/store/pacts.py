@@ -11,8 +11,9 @@ from sqlalchemy import Connection, delete, select, update
 from taskpact.store import inbox
 from taskpact.store.database import Database
 from taskpact.store.history import remember
+from taskpact.store.ledger import charge
 from taskpact.store.tables import pacts, presses, pulls, repos, runs
-from taskpact_policies.life.events import Commanded, Ended, Event, IssuesSeen, RunEvent
+from taskpact_policies.life.events import Commanded, Ended, Event, IssuesSeen, RunEvent, Turned
 from taskpact_policies.life.graph import awaited_issues, progress_of
 from taskpact_policies.life.landing import Claim
 from taskpact_policies.life.model import Facts, Pact, Ref
@@ -85,6 +86,8 @@ class Pacts:
                 raise LeaseLost
             after = record(before, [event], now)
             self._save(connection, before, after)
+            if isinstance(event, Turned):
+                charge(self.database, connection, ref.repo_key, event.run, event.usage)
             if isinstance(event, Ended):
                 ended = update(runs).where(runs.c.id == event.run)
                 connection.execute(

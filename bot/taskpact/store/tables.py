@@ -96,6 +96,12 @@ runs = Table(
     Column("runner", Text),
     Column("started_at", Double),
     Column("closed_at", Double),
+    Column("lane", Text),
+    *(
+        Column(name, BigInteger, nullable=False, default=0)
+        for name in ("requests", "prompt_tokens", "cached_tokens", "output_tokens", "unpriced")
+    ),
+    Column("usd", Double, nullable=False, default=0),
     Column("ending", Text),  # the outcome's name, which outlasts the rest of it
     Column("outcome", Text),
     Column("pruned", Boolean, nullable=False, default=False),
@@ -121,4 +127,20 @@ runners = Table(
     Column("id", Text, primary_key=True),
     Column("home", Text, nullable=False),
     Column("seen_at", Double, nullable=False),
+)
+
+lanes = Table(
+    "lanes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("cool_until", Double, nullable=False),
+)
+
+spending = Table(
+    "spending",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("day", Integer, primary_key=True),  # since the epoch, in UTC
+    Column("usd", Double, nullable=False),
+    Column("tokens", BigInteger, nullable=False),
 )

@@ -53,6 +53,7 @@ class Facts(Value):
     policy: Policy = Policy()
     policy_problems: tuple[Problem, ...] = ()
     lanes: tuple[str, ...] = ()
+    ceilings: dict[str, int | float] = {}  # noqa: RUF012
     out_of_reach: str | None = None  # why: archived, or the bot was removed
 
 
@@ -109,6 +110,7 @@ class Work(BaseModel):
     hold: Hold | None = None
     faults: list[Fault] = []
     not_before: float = 0
+    delay: str | None = None  # why it waits until then, if for no fault
 
 
 class Change(BaseModel):

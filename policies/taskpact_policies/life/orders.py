@@ -103,7 +103,7 @@ def _answer(pact: Pact, event: Commanded, command: Command, now: float) -> None:
 def _retry_helps(pact: Pact, change: Change) -> bool:
     now = change_status(pact, change)
     if now.state in ("queued", "verifying"):
-        return bool(change.work.faults) and not change.run
+        return bool(change.work.faults or change.work.delay) and not change.run
     return now.command in (RETRY, VERIFY) or (now.state == "blocked" and bool(change.work.hold))
 
 

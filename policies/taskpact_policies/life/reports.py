@@ -4,7 +4,7 @@ from taskpact_policies.life import events, planning
 from taskpact_policies.life.feedback import send_back
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import CheckpointTaken
-from taskpact_policies.life.runs import Fault, Hold, Outcome, Result, Run
+from taskpact_policies.life.runs import Delay, Fault, Hold, Outcome, Result, Run
 from taskpact_policies.life.status import bot_works_on
 
 MAX_FAULTS = 8
@@ -21,6 +21,10 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
     match event:
         case events.Started() if not run.runner:
             change.run, change.claimed = run.but(runner=event.runner), True
+            change.work.delay = None
+        case events.Ended(outcome=Outcome(delay=Delay() as delay)):
+            change.run = None
+            change.work.delay, change.work.not_before = delay.sentence, now + delay.seconds
         case events.SessionBegan():
             change.discard_edits = change.discard_edits and run.stopping
             change.tally = change.tally.but(sessions=change.tally.sessions + 1)
@@ -43,6 +47,7 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
                 planning.consulted(pact, change, run.id, event.outcome)
         case events.Ended():
             change.run = None
+            change.holds_paths &= current
             _keep_work(pact, change, run, event.outcome)
             if current and not change.merged:
                 _conclude(pact, change, run, event.outcome, now)
@@ -50,6 +55,7 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
 
 def _charge(change: Change, run: Run, turn: events.Turned) -> None:
     change.tally = change.tally.but(usage=change.tally.usage + turn.usage)
+    change.spent = change.spent.but(usd=change.spent.usd + turn.usage.usd)
     if run.job.kind == "session":
         used = turn.usage.requests, turn.seconds
         change.spent = change.spent.plus(*used)

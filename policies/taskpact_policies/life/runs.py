@@ -61,6 +61,13 @@ class Fault(Value):
     retry_after: float | None = None
 
 
+class Delay(Value):
+    """A run that did not start, since its lane or today's money is used up."""
+
+    sentence: str
+    seconds: float
+
+
 class Context(Value):
     prompt_tokens: int
     threshold_tokens: int
@@ -115,14 +122,16 @@ class Outcome(Value):
     failure: Verdict | None = None
     hold: Hold | None = None
     fault: Fault | None = None
+    delay: Delay | None = None
 
 
 class Spent(Value):
     turns: int = 0
     seconds: float = 0
+    usd: float = 0
 
     def plus(self, turns: int, seconds: float) -> "Spent":
-        return Spent(turns=self.turns + turns, seconds=self.seconds + seconds)
+        return self.but(turns=self.turns + turns, seconds=self.seconds + seconds)
 
 
 class Tally(Value):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.budget import used_up
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.graph import unmet
 from taskpact_policies.life.model import WHOLE, Change, Facts, Pact, Task
@@ -191,14 +192,9 @@ def _session_obstacle(pact: Pact, change: Change, contract: Contract) -> Status 
         known = ", ".join(f"`{name}`" for name in pact.facts.lanes)
         reason = f"This server has no lane `{lane}`. It has {known}."
         return Status(state="blocked", reason=reason, command=RETRY)
-    budget, spent = contract.budget, change.spent
-    limits = {
-        f"`max_turns: {budget.max_turns}`": spent.turns >= budget.max_turns,
-        f"`max_minutes: {budget.max_minutes}`": spent.seconds >= budget.max_minutes * 60,
-    }
-    used = next((limit for limit, reached in limits.items() if reached), None)
+    used = list(used_up(change, contract, pact.facts).values())
     if used and not change.run:  # an open session keeps to the budget by itself
-        return Status(state="blocked", reason=f"Its budget of {used} is used up.", command=RETRY)
+        return Status(state="blocked", reason=f"{used[0]} is used up.", command=RETRY)
     if change.waits_for:
         reason = f"It waits for {change.waits_for}, whose paths may overlap its own."
         return Status(state="queued", reason=reason)
@@ -207,8 +203,8 @@ def _session_obstacle(pact: Pact, change: Change, contract: Contract) -> Status 
 
 def _progress(pact: Pact, change: Change) -> Status:
     work = change.work
-    waiting = ""
-    if work.faults and not change.run:
+    waiting = work.delay or ""
+    if work.faults and not change.run and not waiting:
         fault = work.faults[-1]
         waiting = f"It will try again after a fault of the {fault.cause}: {fault.message}"
     if needs_session(change):

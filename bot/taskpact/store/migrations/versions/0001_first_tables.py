@@ -19,6 +19,12 @@ def upgrade() -> None:
     )
     op.create_index("finished_by_time", "finished", ["repo", "at"], unique=False)
     op.create_table(
+        "lanes",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("cool_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
         "meta",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -85,6 +91,13 @@ def upgrade() -> None:
         sa.Column("runner", sa.Text(), nullable=True),
         sa.Column("started_at", sa.Double(), nullable=True),
         sa.Column("closed_at", sa.Double(), nullable=True),
+        sa.Column("lane", sa.Text(), nullable=True),
+        sa.Column("requests", sa.BigInteger(), nullable=False),
+        sa.Column("prompt_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cached_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("unpriced", sa.BigInteger(), nullable=False),
+        sa.Column("usd", sa.Double(), nullable=False),
         sa.Column("ending", sa.Text(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=True),
         sa.Column("pruned", sa.Boolean(), nullable=False),
@@ -92,6 +105,14 @@ def upgrade() -> None:
     )
     op.create_index("runs_by_pact", "runs", ["repo", "number"], unique=False)
     op.create_index("runs_open", "runs", ["closed_at"], unique=False)
+    op.create_table(
+        "spending",
+        sa.Column("repo", sa.Text(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("usd", sa.Double(), nullable=False),
+        sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("repo", "day"),
+    )
     op.create_table(
         "wakes",
         sa.Column("repo", sa.Text(), nullable=False),

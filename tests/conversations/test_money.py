@@ -1,0 +1,99 @@
+"""Lanes, and caps on the bill."""
+
+import threading
+
+from sqlalchemy import select
+
+from taskpact.agents.prices import priced
+from taskpact.agents.scripted import ScriptedModel, failure, reply
+from taskpact.settings import Lane
+from taskpact.store.tables import runs
+from taskpact_policies.evidence import Usage
+from tests.support import shop
+from tests.support.bot import wait_for
+from tests.support.features import Crew, graph, note
+from tests.support.shop import ECHO, FINISH, FIX
+
+A_DOLLAR_A_TURN = {"input": 1000, "output": 0}
+WITH_CAP = shop.SPEC.replace("max_minutes: 25", "max_minutes: 25, max_usd: 2")
+
+
+def test_prices_come_from_the_lane_or_the_table_and_are_otherwise_unknown():
+    usage = Usage(
+        requests=1, prompt_tokens=3_000_000, cached_tokens=1_000_000, output_tokens=1_000_000
+    )
+    own = Lane(model="m", prices={"input": 2, "cached_input": 0.5, "output": 10})
+    assert priced(own, usage).price == "14.50 USD"
+    assert priced(Lane(model="gpt-4o"), usage).usd > 1
+    assert priced(Lane(model="m"), usage).price == "price unknown"
+    assert (priced(own, usage) + priced(Lane(model="m"), usage)).price == "at least 14.50 USD"
+
+
+def test_max_usd_needs_a_price_and_then_takes_a_checkpoint(world):
+    world.policy("review: false")
+    issue = world.approved(spec=WITH_CAP)
+    assert "Set `lanes.default.prices`." in world.replies()[0]
+
+    world.stop()
+    world.settings["lanes"]["default"]["prices"] = A_DOLLAR_A_TURN
+    world.start()
+    world.model.add(reply(ECHO), reply(FIX))
+    world.say(issue, "/pact retry")
+    summons, checkpoint = world.replies()
+    assert "Its budget of `max_usd: 2` is used up." in summons
+    assert '"reason": "max_usd"' in checkpoint
+    assert "2.00 USD" in world.repo.pulls()[0].body
+
+
+def test_the_operators_ceiling_and_the_daily_cap_each_say_which_they_are(world):
+    world.policy("review: false")
+    world.settings["lanes"]["default"]["prices"] = A_DOLLAR_A_TURN
+    world.settings["limits"] = {"max_turns": 1, "daily_usd": 2}
+    issue = world.approved(reply(ECHO))
+    assert "ceiling of `limits.max_turns: 1` is used up." in world.replies()[0]
+
+    world.model.add(reply(FIX))
+    world.say(issue, "/pact retry")
+    assert '"reason": "daily_cap"' in world.replies()[1]
+    world.say(issue, "/pact retry")
+    assert "`limits.daily_usd: 2`. Work goes on at midnight UTC." in world.headline(issue)
+
+    world.share_clock()
+    world.model.add(reply(FINISH))
+    world.hub.advance(86400)
+    world.settle()
+    assert world.repo.labels(issue) == {"task_verified"}
+
+
+def test_a_fallback_takes_over_and_the_first_lane_rests_for_every_run(world):
+    with ScriptedModel(shop.ONE_SESSION[1:]) as spare:
+        world.settings["lanes"]["default"]["fallback"] = "spare"
+        world.settings["lanes"]["spare"] = {"base_url": spare.url, "model": "m"}
+        issue = world.approved(reply(ECHO), failure(429, retry_after=600))
+    assert world.repo.labels(issue) == {"task_verified"}
+    assert world.change(issue).work.failures == 0
+    with world.bot.parts.pacts.database.reading() as connection:
+        used = (
+            select(runs.c.lane, runs.c.prompt_tokens)
+            .where(runs.c.lane > "")
+            .order_by(runs.c.opened_at)
+        )
+        assert connection.execute(used).all() == [
+            ("default", 1000),
+            ("spare", 2000),
+            ("spare", 1000),
+        ]
+
+
+def test_a_full_lane_makes_a_task_wait(world):
+    world.settings["lanes"]["default"]["max_concurrent"] = 1
+    go, spec = threading.Event(), graph(note("A"), note("B"))
+    world.model.otherwise = Crew(before_writing=lambda request: go.wait())
+    issue = world.open(shop.body(spec))
+    try:
+        world.repo.comment(issue, "maya", shop.approval(spec))
+        wait_for(lambda: "It waits for the lane `default`, which is busy." in world.status(issue))
+        assert sum(change.claimed for change in world.pact(issue).changes.values()) == 1
+    finally:
+        go.set()
+        world.stop()
