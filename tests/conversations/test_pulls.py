@@ -6,7 +6,7 @@ from inline_snapshot import snapshot
 from tests.support import shop
 
 FIXED = {"shop/rounding.txt": "half-even\n"}
-WAITING = dict.fromkeys(["verifier", "integration", "review"], "action_required")
+WAITING = dict.fromkeys(["verifier", "integration"], "action_required")
 GREEN = {"verifier": "success", "integration": "success"}
 
 
@@ -30,7 +30,7 @@ def test_a_forks_code_runs_only_at_the_commit_that_was_approved(world):
     assert world.runs() == []
 
     world.say(pull, shop.approval(head=head))
-    assert world.checks(head).items() >= GREEN.items()
+    assert world.checks(head) == GREEN
     assert world.repo.labels(pull) == {"task_verified"}
 
     later = world.repo.push("fix", {"tests/more.txt": "x"}, by="eve", fork="eve")
