@@ -4,11 +4,11 @@ from random import Random
 
 from taskpact.forges.protocol import Unavailable
 from taskpact.workspace import WorkspaceError
-from tests.simulation.people import Issue
+from tests.simulation.people import Issue, digests
+from tests.simulation.specs import SPECS
 from tests.simulation.story import see_through
 from tests.simulation.witness import Broken
 from tests.simulation.world import Crash, Fate, World
-from tests.support import shop
 
 STEPS = 60
 ODDS = {
@@ -56,7 +56,8 @@ class Chaos(Fate):
 
     def rage(self, world, issues):
         self.world, self.issues, world.fate = world, issues, self
-        for _ in range(self.random.randrange(STEPS // 3, STEPS)):
+        steps = STEPS * len(digests(issues[0].spec))
+        for _ in range(self.random.randrange(steps // 3, steps)):
             with world.surviving():
                 self._step()
         world.fate, world.forge.spare_writes = Fate(), True
@@ -74,7 +75,7 @@ class Chaos(Fate):
         busy = [random.choice(world.workers).step() for _ in range(random.randrange(4))]
         if not (world.make_pass() or any(busy) or world.work()):
             issue = random.choice(self.issues)
-            if issue.pact and issue.states != {"done"}:
+            if issue.pact and not issue.merged:
                 issue.help_along()
             world.poll()
 
@@ -90,7 +91,9 @@ class Chaos(Fate):
         self.random.choice(self.issues).meddle(self.random)
 
 
-def simulate(seed, spec=shop.SPEC, **odds):
+def simulate(seed, shape=None, **odds):
+    """Unless told otherwise, odd seeds are graphs."""
+    spec = SPECS[shape or ("graph" if seed % 2 else "task")]
     chaos = Chaos(seed)
     chaos.odds |= odds
     random = chaos.random

@@ -41,6 +41,7 @@ class Forge:
         self.update(number, by_bot=author.is_us)
 
     def move(self, ref, sha):
+        self.witness.moved(ref, sha)
         if sha:
             self.history.refs[ref] = sha
         else:
@@ -48,12 +49,16 @@ class Forge:
         if (branch := ref.removeprefix("refs/heads/")) == ref:
             return
         self._announce(branch=branch)
+        for thread in self.open_pulls():
+            if not sha and thread.pull.base == branch:
+                self.update(thread.number, open=False)
         for thread in self.open_pulls(branch):
             head = sha or thread.pull.head
             self.update(thread.number, open=bool(sha), pull=replace(thread.pull, head=head))
 
     def land(self, number):
         pull = self.threads[number].pull
+        self.witness.landed[pull.branch] = pull.head
         self.update(number, open=False, pull=replace(pull, merged=True))
         tip = self.history.commit("forge", "Merge", self.history.tip(pull.base), pull.head)
         self.move(f"refs/heads/{pull.base}", tip)
@@ -145,7 +150,7 @@ class Forge:
 
     async def open_pull(self, branch, base, title, body):
         with self.writing("open_pull"):
-            if not (head := self.history.tip(branch)):
+            if not (head := self.history.tip(branch)) or not self.history.tip(base):
                 raise Refused("There is no such branch.")
             self.witness.opened_pull(self.open_pulls(branch))
             pull = Pull(len(self.threads) + 1, branch, head, base, False, True, False)

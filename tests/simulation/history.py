@@ -37,6 +37,9 @@ class Mirror:
     def __init__(self, forge):
         self.forge, self.history = forge, forge.history
 
+    async def fetch(self, remote, ref):
+        return self.history.refs.get(ref)
+
     async def fetch_commit(self, remote, commit):
         assert commit in self.history.commits
 

@@ -32,6 +32,11 @@ class Issue:
         pact = self.pact
         return {status(pact, task).state for task in pact.listed()}
 
+    @property
+    def merged(self):
+        pact = self.pact
+        return pact.feature.merged if pact.feature else self.states == {"done"}
+
     def edit(self, spec):
         self.spec = spec
         self.forge.edited.add(self.number)
@@ -67,7 +72,8 @@ class Issue:
             self.approve: 4,
             lambda: self.approve(bare=self.number not in self.forge.edited): 1,
             lambda: self.approve(by="eve"): 2,
-            lambda: self.edit(self.original.replace("goal: ", f"goal: v{random.randrange(3)} ")): 2,
+            lambda: self._reword(random): 2,
+            self._widen: 1,
             lambda: self.edit(self.original.replace("goal:", "gaol:")): 0.5,
             lambda: self.edit(self.original): 1,
             lambda: self._command(random): 5,
@@ -77,6 +83,15 @@ class Issue:
             self._close_or_reopen: 0.5,
         }
         random.choices(list(deeds), list(deeds.values()))[0]()
+
+    def _reword(self, random):
+        goal, tasks = f"goal: v{random.randrange(3)} ", random.randint(1, 3)
+        self.edit(self.original.replace("goal: ", goal, tasks))
+
+    def _widen(self):
+        """B comes to share the others' file, and that is approved before the bot has seen it."""
+        self.edit(self.original.replace("- B.txt", "- '*.txt'"))
+        self.approve()
 
     def _command(self, random):
         name = random.choice(["merge", "merge", "retry", "verify", "cancel", "fix it", "hlep"])

@@ -21,7 +21,7 @@ def see_through(world, issues):
 
 def _is_done(issue):
     pact = issue.pact
-    return pact and issue.states == {"done"} and all(c.tidied for c in pact.changes.values())
+    return pact and issue.merged and all(c.tidied for c in pact.changes.values() if c.merged)
 
 
 def _at_rest(world, issue):
@@ -30,7 +30,7 @@ def _at_rest(world, issue):
     if not pact:
         require(not forge.threads[issue.number].open, "an open issue was overlooked")
         return
-    states = issue.states
+    states = {change_status(pact, change).state for change in pact.changes.values()}
     waits_its_turn = "queued" in states and states <= {"queued", "done"}
     require(not (pact.runs or waits_its_turn or states & {"running", "verifying"}), "it is stuck")
     require(not pact.outbox, "a comment is still owed")

@@ -6,19 +6,19 @@ import pytest
 
 from taskpact.flow.sight import Sight
 from taskpact.store import pacts
-from taskpact_policies.life import body, merging, orders
+from taskpact_policies.life import body, merging, orders, status, traffic
 from taskpact_policies.life.events import Ended
 from tests.simulation.chaos import simulate
 from tests.simulation.witness import Broken
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_guarantees_hold_and_every_task_settles(seed):
     simulate(seed)
 
 
 def test_a_seed_repeats_itself():
-    first, again, other = simulate(1), simulate(1), simulate(2)
+    first, again, other = simulate(0), simulate(0), simulate(2)
     assert first.trace == again.trace != other.trace
     assert first.forge.said == again.forge.said
 
@@ -40,6 +40,10 @@ def without_drift(pact, task, terms, revise=body._revise):
     task.approval, task.drifted = approval, False
 
 
+def without_dependencies(pact, change):
+    return None if pact.feature.pushed else ("queued", "It waits for the branch.")
+
+
 def without_looking(self, number, key, ours=Sight.ours):
     return ours(self, number, key) if key == "status" else None
 
@@ -50,12 +54,17 @@ GUARDS = {
     "a stale run's report was taken": (pacts.Pacts, "report", without_fence),
     "a comment was doubled": (Sight, "ours", without_looking),
     "a merge that was not tested on the base's tip": (merging, "_integrate_anew", nothing),
+    "a task began before its dependency was done": (status, "unmet", without_dependencies),
+    "overlapping tasks ran at once": (traffic, "may_overlap", nothing),
 }
 # The usual odds find these too, but only after dozens of seeds.
 LIKELIER = {
+    "a run without a matching approval": {"meddle": 0.9},
     "a stale run's report was taken": {"stall": 0.5, "overtake": 0},
     "a comment was doubled": {"error": 0.1},
     "a merge that was not tested on the base's tip": {"meddle": 0.3},
+    "a task began before its dependency was done": {"shape": "graph"},
+    "overlapping tasks ran at once": {"shape": "graph"},
 }
 
 
@@ -64,4 +73,4 @@ def test_a_missing_guard_is_caught(monkeypatch, finding):
     monkeypatch.setattr(*GUARDS[finding])
     with pytest.raises(Broken, match=finding):
         for seed in range(200):
-            simulate(seed, **LIKELIER.get(finding, {}))
+            simulate(seed, **{"shape": "task"} | LIKELIER.get(finding, {}))

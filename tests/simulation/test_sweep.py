@@ -1,5 +1,6 @@
 """The whole story, interrupted at each point in turn, always ends the same way."""
 
+import os
 from functools import cache
 
 import pytest
@@ -7,13 +8,14 @@ import pytest
 from taskpact.forges.protocol import Unavailable
 from taskpact.workspace import WorkspaceError
 from tests.simulation.people import Issue
+from tests.simulation.specs import SPECS
 from tests.simulation.story import see_through
 from tests.simulation.world import Crash, Fate, World
-from tests.support import shop
 from tests.support.world import steady
 
-SPECS = {"task": shop.SPEC}
-SHARES = 12  # so that test processes can divide the points among them
+EXHAUSTIVE = os.environ.get("CI") == "true"
+SHARES = 12 if EXHAUSTIVE else 1  # so that test processes can divide the points among them
+SAMPLE = 2  # how many points a test tries outside CI
 
 
 class Interruption(Fate):
@@ -66,19 +68,36 @@ def test_the_story_has_a_checkpoint_gates_a_merge_and_every_kind_of_write():
     }
 
 
+def test_the_graph_lands_three_tasks_in_a_feature_and_that_in_main():
+    end, _ = undisturbed("graph")
+    assert end["threads"] == [(False, set(), None), *[(False, set(), True)] * 4]
+    assert end["landed"] == ["Begin", *["Checkpoint"] * 3, *["Finish"] * 3, *["Merge"] * 4]
+    assert [state for _, state in end["checks"]] == ["success"] * 6
+    assert (end["refs"], end["commands"]) == (["refs/heads/main"], 2)
+
+
 @pytest.mark.parametrize("name", SPECS)
 @pytest.mark.parametrize("share", range(SHARES))
 def test_a_crash_at_any_point_changes_nothing(name, share):
-    _, points = undisturbed(name)
-    for at in range(share, len(points), SHARES):
+    # A crash before a write leaves what a crash after the last one does, so one story tries both.
+    points = enumerate(undisturbed(name)[1])
+    places = [at for at, (when, _) in points if when == "after" or name == "task"]
+    for at in _share(places, share):
         _interrupt(name, at, Crash())
 
 
 @pytest.mark.parametrize("name", SPECS)
-def test_a_lost_reply_to_any_write_changes_nothing(name):
-    for at, (when, what) in enumerate(undisturbed(name)[1]):
-        if when == "after" and what not in ("commit", "run_push"):
-            _interrupt(name, at, (WorkspaceError if what == "push" else Unavailable)("No reply."))
+@pytest.mark.parametrize("share", range(SHARES))
+def test_a_lost_reply_to_any_write_changes_nothing(name, share):
+    points = enumerate(undisturbed(name)[1])
+    replies = [(at, what) for at, (when, what) in points if when == "after"]
+    for at, what in _share([r for r in replies if r[1] not in ("commit", "run_push")], share):
+        _interrupt(name, at, (WorkspaceError if what == "push" else Unavailable)("No reply."))
+
+
+def _share(points, share):
+    step = len(points) // SAMPLE
+    return points[share::SHARES] if EXHAUSTIVE else points[step // 2 :: step]
 
 
 def _interrupt(name, at, error):

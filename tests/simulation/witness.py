@@ -1,6 +1,7 @@
 """The guarantees, held against a record of what people and workers really did."""
 
 from collections import defaultdict
+from fnmatch import fnmatch
 
 from taskpact.messages.markers import key_of
 
@@ -16,6 +17,10 @@ def require(holds, otherwise):
         raise Broken(otherwise)
 
 
+def _branch(issue, task_id):
+    return f"pact/{issue}-{task_id}"
+
+
 class Witness:
     def __init__(self, history):
         self.history = history
@@ -25,7 +30,9 @@ class Witness:
         self.written_off = set()  # runs whose worker was taken for dead
         self.accepted = set()  # heads that a live run handed in
         self.passed = defaultdict(set)  # (gate, head): the base tips it passed on
-        self._runs = set()
+        self.landed = {}  # branch: the head at which its PR was merged
+        self.at_work = {}  # run: the paths that its session may write
+        self._runs, self._rewritten = set(), set()
         self.pass_began(None)
 
     def pass_began(self, number):
@@ -49,11 +56,30 @@ class Witness:
                 contract = pact.contract(change)
                 self.ran(pact.ref.number, contract)
                 for terms in contract.terms:
-                    require(terms.digest in self._lately_written, "a run for a spec that is gone")
+                    finished = _branch(pact.ref.number, terms.task.task_id) in self.landed
+                    current = finished or terms.digest in self._lately_written
+                    require(current, "a run for a spec that is gone")
 
     def ran(self, issue, contract):
         for terms in contract.terms:
             require((issue, terms.digest) in self.approved, "a run without a matching approval")
+
+    def session_began(self, issue, change, contract):
+        base = self.history.ancestors(self.history.tip(change.base))
+        for name in contract.tasks[0].depends_on if change.kind == "task" else ():
+            head = self.landed.get(_branch(issue, name))
+            require(head, "a task began before its dependency was done")
+            lost = f"refs/heads/{change.base}" in self._rewritten
+            require(head in base or lost, "a task began without its dependency's work")
+        paths = {path for task in contract.tasks for path in task.scope.allowed_paths}
+        others = (theirs for run, theirs in self.at_work.items() if run not in self.written_off)
+        clash = any(fnmatch(a, b) or fnmatch(b, a) for t in others for a in t for b in paths)
+        require(not clash, "overlapping tasks ran at once")
+        self.at_work[change.run.id] = paths
+
+    def moved(self, ref, new):
+        if (old := self.history.refs.get(ref)) and old not in self.history.ancestors(new):
+            self._rewritten.add(ref)
 
     def heard(self, run_id):
         require(run_id not in self.written_off, "a stale run's report was taken")
@@ -69,6 +95,9 @@ class Witness:
         require(check.state != "success" or tested, "a green check on an untested commit")
 
     def merged(self, pull, auto):
+        if pull.base == f"pact/{self._number}":
+            require(self.passed["verifier", pull.head], "an untested commit reached a feature")
+            return
         require(auto or self._number in self.merge_asked, "a merge that nobody asked for")
         require(all(self.passed[gate, pull.head] for gate in GATES), "an untested commit merged")
         on_base = self.history.ancestors(self.history.tip(pull.base))

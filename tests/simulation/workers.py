@@ -30,6 +30,7 @@ class Worker:
             self.run_id = self.world.queue.pop(0)
             self._steps = self._execute(self.run_id)
         if not next(self._steps, False):
+            self.world.witness.at_work.pop(self.run_id, None)
             self.run_id = None
         return True
 
@@ -40,6 +41,7 @@ class Worker:
             world.pacts.report(ref, Ended(run_id, lost("Its runner went away.")), wake=True)
             world.witness.written_off.add(run_id)
         if dead:
+            world.witness.at_work.pop(run_id, None)
             self.run_id = None
 
     def _execute(self, run_id):
@@ -54,7 +56,8 @@ class Worker:
                 outcome = Outcome(name="stopped")
             else:
                 self.world.witness.ran(ref.number, contract)
-                work = self._session if job.kind == "session" else self._gate
+                jobs = {"session": self._session, "consult": self._consult}
+                work = jobs.get(job.kind, self._gate)
                 outcome = yield from work(ref, change, contract)
             if outcome.head and run_id not in self.world.witness.written_off:
                 self.world.witness.accepted.add(outcome.head)
@@ -68,12 +71,15 @@ class Worker:
     def _session(self, ref, change, contract):
         world, history = self.world, self.world.history
         base = history.tip(change.base)
+        if not base:
+            return lost("Its base is gone.")
         start = change.head or base
         if change.work.catch_up:
             head = history.commit("agent", "Catch up", start, base)
             yield True
             return Outcome(name="caught_up", head=head, conflicts=())
         self._report(ref, SessionBegan(change.run.id))
+        world.witness.session_began(ref.number, change, contract)
         yield True
         if world.fate.strikes("fault"):
             return lost("The sandbox fell over.")
@@ -88,6 +94,10 @@ class Worker:
             return Outcome(name="checkpointed", head=head, checkpoint=taken)
         done = DoneSignal(head=head, summary="Done.", checks=())
         return Outcome(name="finished", head=head, done=done)
+
+    def _consult(self, ref, change, contract):
+        yield True
+        return Outcome(name="decided", decision="Try it the other way round.")
 
     def _gate(self, ref, change, contract):
         job, tip = change.run.job, self.world.history.tip(change.base)

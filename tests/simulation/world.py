@@ -117,7 +117,8 @@ class World:
         return True
 
     def work(self):
-        return any(worker.step() for worker in self.workers)
+        """Each takes a step, so that whatever may run at once does."""
+        return sum(worker.step() for worker in self.workers) > 0
 
     @contextmanager
     def surviving(self):

@@ -20,16 +20,19 @@ def approve(pact: Pact, targets: tuple[Target, ...], by: str, vouched: bool, now
         raise Refusal("Nothing here waits for approval.")
     if pact.feature and pact.feature.merged:
         raise Refusal("This feature is merged. Put what is left into a new issue.")
-    chosen = [_choose(pact, target, vouched) for target in targets]
+    # A finished task keeps its digest through edits, which must not void the rest of the line.
+    done = {task.key for task in pact.listed() if pact.change_of(task).merged}
+    chosen = [_choose(pact, t, vouched) for t in targets if t.task_id.lower() not in done]
     fresh = [(task, terms) for task, terms in chosen if _waits(pact, task)]
     if not fresh:
-        done = all(pact.change_of(task).merged for task, _ in chosen)
-        raise Refusal("That is done already." if done else "That is approved already.")
+        raise Refusal("That is approved already." if chosen else "That is done already.")
     for task, terms in fresh:
         task.approval = Approval(terms=terms, by=by, at=now)
         task.previous, task.drifted, task.cancelled = None, False, False
         for change in filter(None, [pact.change_of(task), pact.feature]):
             change.work, change.round = Work(), change.round + 1
+            # The new scope may be wider, so it queues anew once the old run is out of the way.
+            change.holds_paths &= bool(change.run and change.run.runner)
             resume(change)
 
 

@@ -1,13 +1,17 @@
 import pytest
 
 from taskpact.messages.status import status_comment
+from taskpact_policies.commands import read_command
 from taskpact_policies.history import Past
 from taskpact_policies.life import events
+from taskpact_policies.life.approval import approval_line
 from taskpact_policies.life.runs import DoneSignal, Outcome
 from taskpact_policies.life.status import change_status, status
+from taskpact_policies.spec.digest import digest
+from taskpact_policies.spec.reader import read_yaml
 from taskpact_policies.spec.schema import Scope
 from tests.support.features import DIAMOND, graph, note, task
-from tests.support.life import HEAD, Life
+from tests.support.life import HEAD, ISSUE, Life
 
 
 def feature(spec=DIAMOND):
@@ -98,6 +102,33 @@ def test_overlapping_siblings_take_turns():
         == "It waits for `A`, whose paths may overlap its own."
     )
     assert set(at_work(land(life, "a"))) == {"b", "c"}
+
+
+@pytest.mark.parametrize("started", [True, False])
+def test_a_task_whose_scope_is_widened_waits_for_those_it_now_overlaps(started):
+    spec = graph(note("A"), note("B"))
+    life = feature(spec).approve()
+    if started:
+        start(life, "b")
+    run = life.pact.changes["b"].run
+    wider = read_yaml(spec.replace("- B.txt", "- '*.txt'"))
+    name = f"B@{digest(wider.spec.shared, wider.spec.tasks[1])}"
+    life.see(
+        events.BodySeen("Notes", "carla", True, wider, life.facts, None),
+        events.Commanded(
+            "wider", ISSUE, "maria", True, read_command(f"/pact approve {name}"), False
+        ),
+    )
+    life.see(events.Ended(run.id, Outcome(name="stopped")))
+    assert at_work(life) == {"a": "session"}
+    assert at_work(land(life, "a")) == {"b": "session"}
+
+
+def test_naming_an_edited_finished_task_does_not_void_the_approval_of_the_others():
+    edited = graph(note("A"), note("B"), decisions=["Amounts are cents."])
+    life = land(approve(feature(graph(note("A"), note("B"))), "A"), "a").edit(edited)
+    life.say(approval_line(Life(edited).pact))
+    assert (life.replies, at_work(life)) == ([], {"b": "session"})
 
 
 def test_cancelling_stops_a_features_gates_until_a_retry():
