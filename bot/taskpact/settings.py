@@ -22,11 +22,13 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 APP_RECORD = "github-app.json"
 VENDORS = ("openai", "anthropic")
+AGENT_APIS = {"claude-code": "anthropic", "codex": "openai"}
 
 
 class SettingsError(Exception):
@@ -71,7 +73,8 @@ class Limits(Section):
 
 
 class Lane(Section):
-    agent: Literal["builtin"] = "builtin"
+    agent: Literal["builtin", "claude-code", "codex", "command"] = "builtin"
+    command: tuple[str, ...] = ()
     api: Literal["openai", "anthropic"] = "openai"
     base_url: Url | None = None
     api_key: SecretStr | None = None
@@ -83,6 +86,21 @@ class Lane(Section):
     fallback: str | None = None
     cool_down_seconds: NonNegativeFloat = 60
     max_concurrent: PositiveInt | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _api_of_agent(cls, given: Any) -> Any:
+        return _with_agents_api(given)
+
+    @model_validator(mode="after")
+    def _suits_agent(self) -> Self:
+        if (api := AGENT_APIS.get(self.agent, self.api)) != self.api:
+            raise ValueError(f"`agent: {self.agent}` needs `api: {api}`")
+        if self.agent == "command" and not self.command:
+            raise ValueError("`agent: command` needs a `command`, such as [my-agent, --yes]")
+        if self.agent == "builtin" and self.command:
+            raise ValueError("`command` needs an `agent`: claude-code, codex or command")
+        return self
 
 
 class GitHubSettings(Section):
@@ -213,8 +231,15 @@ def _merged(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any
     return merged
 
 
+def _with_agents_api(lane: Any) -> Any:
+    if isinstance(lane, dict) and (api := AGENT_APIS.get(str(lane.get("agent")))):
+        return {"api": api} | lane
+    return lane
+
+
 def _with_vendor_key(lane: Any) -> Any:
     """A vendor's key in the environment goes only to that vendor."""
+    lane = _with_agents_api(lane)
     if not isinstance(lane, dict) or "api_key" in lane or "base_url" in lane:
         return lane
     claude = str(lane.get("model")).startswith("claude")

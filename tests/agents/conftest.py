@@ -1,6 +1,6 @@
 import pytest
 
-from taskpact.agents import builtin
+from taskpact.agents import faults
 from taskpact.agents.scripted import ScriptedModel
 from tests.agents.bench import Bench
 
@@ -19,5 +19,5 @@ def model():
 
 @pytest.fixture
 def bench(api, model, monkeypatch):
-    monkeypatch.setattr(builtin, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(faults, "RETRY_PAUSES", (0, 0))
     return Bench(api, model)

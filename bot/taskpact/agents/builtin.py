@@ -1,6 +1,5 @@
 """The built-in agent: ask the model, hand its calls to the supervisor, repeat."""
 
-import asyncio
 from contextlib import aclosing
 
 from pydantic_ai.messages import (
@@ -13,15 +12,12 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.tools import ToolDefinition
 
-from taskpact.agents.endpoint import Endpoint, TooSlow
-from taskpact.agents.supervisor import Call, ModelFault, Supervisor
+from taskpact.agents.endpoint import Endpoint
+from taskpact.agents.faults import patiently
+from taskpact.agents.supervisor import Call, Supervisor
 from taskpact.agents.tools import Tool
 from taskpact.settings import Lane
 from taskpact_policies.evidence import Usage
-
-# A brief fault should not cost a whole context. Longer waits are the runner's to schedule.
-RETRY_PAUSES = (1.0, 4.0)
-MAX_PAUSE_SECONDS = 30
 
 
 class BuiltinAgent:
@@ -54,19 +50,9 @@ class BuiltinAgent:
         self, supervisor: Supervisor, history: list[ModelMessage], tools: list[Tool]
     ) -> ModelResponse:
         offer = [_definition(tool) for tool in tools]
-        pauses = list(RETRY_PAUSES)
-        while True:
-            try:
-                async with supervisor.clock():
-                    return await self._endpoint.request(history, offer, supervisor.redacted)
-            except ModelFault as fault:
-                if fault.cause == "settings" or isinstance(fault, TooSlow) or not pauses:
-                    raise
-                usual = pauses.pop(0)
-                pause = usual if fault.retry_after is None else fault.retry_after
-                if pause > MAX_PAUSE_SECONDS:
-                    raise
-            await asyncio.sleep(pause)
+        return await patiently(
+            supervisor, lambda: self._endpoint.request(history, offer, supervisor.redacted)
+        )
 
 
 def _definition(tool: Tool) -> ToolDefinition:

@@ -12,7 +12,7 @@ from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from taskpact.agents.faults import fault_of, is_overflow
+from taskpact.agents.faults import TooSlow, fault_of, is_overflow
 from taskpact.agents.supervisor import End, ModelFault
 from taskpact.settings import Lane
 from taskpact_policies.redact import redact
@@ -98,10 +98,6 @@ class Endpoint:
     async def _keep(self, response: httpx2.Response) -> None:
         await response.aread()
         self._answer = response
-
-
-class TooSlow(ModelFault):
-    """A request used up the lane's whole time-out, so trying again would not be quick."""
 
 
 def _lacks_only_usage(body: str) -> bool:

@@ -1,12 +1,20 @@
-"""Tells from an endpoint's answer why a model request failed, and who can mend it."""
+"""Tells from an endpoint's answer why a request failed, who can mend it, and whether to retry."""
 
+import asyncio
 import json
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import TypeVar
 
-from taskpact.agents.supervisor import ModelFault
+from taskpact.agents.supervisor import ModelFault, Supervisor
 
 MAX_DETAIL_CHARACTERS = 300
+# A brief fault should not cost a whole context. Longer waits are the runner's to schedule.
+RETRY_PAUSES = (1.0, 4.0)
+MAX_PAUSE_SECONDS = 30
+
+T = TypeVar("T")
 
 # Gateways pass an upstream's words on under a status of their own, so the words decide.
 _OVERFLOW = re.compile(
@@ -20,6 +28,26 @@ _NO_CREDIT = re.compile(
 )
 _UNKNOWN_MODEL = re.compile(r"(invalid|unknown|not a valid|no such) model", re.IGNORECASE)
 _TRANSIENT = (408, 409, 425, 429)
+
+
+class TooSlow(ModelFault):
+    """A request used up the lane's whole time-out, so trying again would not be quick."""
+
+
+async def patiently(supervisor: Supervisor, request: Callable[[], Awaitable[T]]) -> T:
+    pauses = list(RETRY_PAUSES)
+    while True:
+        try:
+            async with supervisor.clock():
+                return await request()
+        except ModelFault as fault:
+            if fault.cause == "settings" or isinstance(fault, TooSlow) or not pauses:
+                raise
+            usual = pauses.pop(0)
+            pause = usual if fault.retry_after is None else fault.retry_after
+            if pause > MAX_PAUSE_SECONDS:
+                raise
+        await asyncio.sleep(pause)
 
 
 def is_overflow(status: int, body: str) -> bool:

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
+from taskpact.agents.scripted_formats import render
 from taskpact.agents.supervisor import Call
-
-OUTPUT_TOKENS = 50
 
 
 @dataclass(frozen=True)
@@ -54,24 +53,30 @@ class Request:
 
     @property
     def tools(self) -> list[str]:
-        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", [])]
+        offered = (one for tool in self.body.get("tools", []) for one in tool.get("tools", [tool]))
+        return [tool.get("function", tool).get("name") or tool["type"] for tool in offered]
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        return list(self.body.get("messages") or self.body["input"])
 
     @property
     def text(self) -> str:
         """The instructions and all messages."""
-        return _text([self.body.get("system"), *self.body["messages"]])
+        return _text([self.body.get("system"), self.body.get("instructions"), *self.messages])
 
     @property
     def last(self) -> str:
         """What the model has not answered yet: the latest tool results, or the user's message."""
         news: list[Any] = []
-        for message in self.body["messages"]:
-            news = [*news, message] if message["role"] in ("user", "tool") else []
+        for message in self.messages:
+            news = [] if _is_models(message) else [*news, message]
+        news = [message for message in news if message.get("role") not in ("system", "developer")]
         return _text(news)
 
     @property
     def fresh(self) -> bool:
-        return all(message["role"] != "assistant" for message in self.body["messages"])
+        return not any(map(_is_models, self.messages))
 
 
 Step = Reply | Callable[[Request], Reply]
@@ -134,10 +139,11 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(request, self.server.answer(request))
 
     def _send(self, request: Request, reply: Reply) -> None:
-        render = _anthropic if "/messages" in request.path else _openai
-        body = render(reply, request) if reply.body is None else reply.body
+        kind, body = "application/json", reply.body
+        if body is None:
+            kind, body = render(reply, request)
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
-        headers = {"content-type": "application/json", "content-length": str(len(data))}
+        headers = {"content-type": kind, "content-length": str(len(data))}
         self.send_response(reply.status)
         for name, value in {**headers, **reply.headers}.items():
             self.send_header(name, value)
@@ -148,60 +154,13 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def _is_models(message: dict[str, Any]) -> bool:
+    return message.get("role") == "assistant" or message.get("type") == "function_call"
+
+
 def _text(node: Any) -> str:
     if isinstance(node, list):
         return "\n".join(filter(None, map(_text, node)))
     if isinstance(node, dict):
-        return _text(node.get("text") or node.get("content"))
+        return _text(node.get("text") or node.get("content") or node.get("output"))
     return node or ""
-
-
-def _with_ids(reply: Reply, request: Request) -> list[tuple[str, Call]]:
-    turn = len(request.body["messages"])
-    return [(f"call_{turn}_{index}", one) for index, one in enumerate(reply.calls)]
-
-
-def _openai(reply: Reply, request: Request) -> dict[str, Any]:
-    calls = [
-        {"id": id_, "type": "function", "function": {"name": one.name, "arguments": one.arguments}}
-        for id_, one in _with_ids(reply, request)
-    ]
-    message = {"role": "assistant", "content": reply.text or None, "tool_calls": calls or None}
-    reason = "length" if reply.truncated else "tool_calls" if calls else "stop"
-    body: dict[str, Any] = {
-        "id": "scripted",
-        "object": "chat.completion",
-        "created": 1,
-        "model": request.body["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
-    }
-    if reply.prompt_tokens is not None:
-        body["usage"] = {
-            "prompt_tokens": reply.prompt_tokens,
-            "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
-            "completion_tokens": OUTPUT_TOKENS,
-            "total_tokens": reply.prompt_tokens + OUTPUT_TOKENS,
-        }
-    return body
-
-
-def _anthropic(reply: Reply, request: Request) -> dict[str, Any]:
-    calls = [
-        {"type": "tool_use", "id": id_, "name": one.name, "input": json.loads(one.arguments)}
-        for id_, one in _with_ids(reply, request)
-    ]
-    body: dict[str, Any] = {
-        "id": "scripted",
-        "type": "message",
-        "role": "assistant",
-        "model": request.body["model"],
-        "content": [{"type": "text", "text": reply.text}, *calls] if reply.text else calls,
-        "stop_reason": "max_tokens" if reply.truncated else "tool_use" if calls else "end_turn",
-    }
-    if reply.prompt_tokens is not None:
-        body["usage"] = {
-            "input_tokens": reply.prompt_tokens - reply.cached_tokens,
-            "cache_read_input_tokens": reply.cached_tokens,
-            "output_tokens": OUTPUT_TOKENS,
-        }
-    return body

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from taskpact.agents.arguments import parse_arguments
 from taskpact.agents.roles import Role
 from taskpact.agents.tools import MAX_RESULT_BYTES, Close, Refusal, Tool
+from taskpact.workspace import Worktree
 from taskpact_policies.evidence import Usage
 from taskpact_policies.redact import clip, redact
 
@@ -51,6 +52,8 @@ class Session:
     prompt: str
     tools: Callable[[], Sequence[Tool]]
     guidance: str = ""
+    tree: Worktree | None = None  # where an external agent runs, with `env`
+    env: Mapping[str, str] = field(default_factory=dict)
     rotate_at_tokens: int | None
     max_turns: int
     max_seconds: float
@@ -113,7 +116,9 @@ class Supervisor:
         self._usage = Usage()
         self._prompt_tokens = 0
         self._seconds = 0.0
-        self._turn_began = 0.0
+        self._reported_seconds = 0.0
+        self._unreported: Usage | None = None
+        self._labels: list[str] = []
         self._silent_turns = 0
 
     @property
@@ -130,7 +135,7 @@ class Supervisor:
 
     def reminder(self) -> str:
         """What a model that called no tool is told."""
-        offered, closing = self._offer(), self._session.role.closing
+        offered, closing = self.offered(), self._session.role.closing
         if closing not in offered:
             return f"Nobody reads a reply in prose. Call {_listed(offered)}."
         return f"Nobody reads a reply in prose. Go on with the tools, or call `{closing}` to end."
@@ -172,8 +177,7 @@ class Supervisor:
             raise End("silent")
         if limit is not None and self._prompt_tokens >= limit:
             raise End("rotated")
-        self._turn_began = self._seconds
-        self._offered = self._offer()
+        self._offered = self.offered()
         return list(self._offered.values())
 
     @asynccontextmanager
@@ -193,21 +197,37 @@ class Supervisor:
 
     async def take_turn(self, usage: Usage, calls: Sequence[Call]) -> list[Result]:
         """Meters one reply and runs its calls in order."""
-        self._meter(usage)
-        await self._session.before_tools()
+        await self.take_reply(usage)
         self._silent_turns = 0 if calls else self._silent_turns + 1
-        labels: list[str] = []
         try:
-            results = [await self._answer(call, labels) for call in calls]
+            results = [await self.answer(call) for call in calls]
         except End:
-            await self._report(usage, labels)
+            await self.report_turn()
             raise
-        await self._report(usage, labels)
-        if await self._session.should_stop():
-            raise End("stopped")
+        await self.end_turn()
         return results
 
-    def _offer(self) -> dict[str, Tool]:
+    async def take_reply(self, usage: Usage, called: Sequence[str] = ()) -> None:
+        """`called` names the reply's calls, for an agent that runs some of them itself."""
+        self._meter(usage)
+        self._unreported = usage
+        own = (name for name in called if name.rpartition("__")[2] not in self._offered)
+        self._labels = [_shortened(self.redacted(name)) for name in own]
+        await self._session.before_tools()
+
+    async def end_turn(self) -> None:
+        await self.report_turn()
+        if await self._session.should_stop():
+            raise End("stopped")
+
+    async def report_turn(self) -> None:
+        if self._unreported is not None:
+            seconds = self._seconds - self._reported_seconds
+            turn = Turn(self._unreported, seconds, tuple(self._labels))
+            self._unreported, self._reported_seconds = None, self._seconds
+            await self._session.on_turn(turn)
+
+    def offered(self) -> dict[str, Tool]:
         allowed = self._session.role.tools
         return {tool.name: tool for tool in self._session.tools() if tool.name in allowed}
 
@@ -221,7 +241,7 @@ class Supervisor:
             )
         self._prompt_tokens = usage.prompt_tokens
 
-    async def _answer(self, call: Call, labels: list[str]) -> Result:
+    async def answer(self, call: Call) -> Result:
         label = call.name
         try:
             tool = self._tool_for(call)
@@ -235,7 +255,7 @@ class Supervisor:
         except Close:
             raise End("closed") from None
         finally:
-            labels.append(_shortened(self.redacted(label)))
+            self._labels.append(_shortened(self.redacted(label)))
 
     def _tool_for(self, call: Call) -> Tool:
         if call.truncated:
@@ -252,9 +272,6 @@ class Supervisor:
         whole = self.redacted(text.encode(errors="replace").decode()) or "(no output)"
         part = clip(whole, MAX_RESULT_BYTES)
         return whole if part == whole else f"{part}\n{when_cut}".rstrip()
-
-    async def _report(self, usage: Usage, labels: list[str]) -> None:
-        await self._session.on_turn(Turn(usage, self._seconds - self._turn_began, tuple(labels)))
 
 
 def _subject(arguments: BaseModel) -> str:

@@ -86,6 +86,8 @@ async def _converse(conduct: Conduct, lane: Lane) -> Ending:
         role=load_role("implementer"),
         prompt=implementer_brief(assignment.contract, bench.policy, change, so_far),
         tools=conduct.tools,
+        tree=conduct.progress.tree,
+        env={"TASKPACT_BASE": conduct.progress.base},
         guidance=await bench.guidance(),
         rotate_at_tokens=lane.rotate_at_tokens,
         max_turns=budget.max_turns - change.spent.turns,

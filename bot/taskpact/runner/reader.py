@@ -33,6 +33,7 @@ async def read_through(
             role=load_role(role),
             prompt=prompt,
             tools=lambda: tools,
+            tree=tree,
             guidance=await bench.guidance(),
             rotate_at_tokens=None,
             max_turns=MAX_TURNS,

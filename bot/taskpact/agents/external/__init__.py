@@ -1,0 +1,1 @@
+"""Other people's agent programs, sandboxed, with a gateway as their only way out."""
