@@ -45,6 +45,14 @@ def _http(url: str) -> str:
     return url.rstrip("/")
 
 
+def _service(text: str) -> str:
+    match = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-f:]+\]):([1-9]\d{0,4})", text.lower(), re.ASCII)
+    if not match or int(match[1]) > 65535:
+        raise ValueError("expected a host and a port, such as db.example.com:5432")
+    return match[0]
+
+
+Service = Annotated[str, AfterValidator(_service)]
 Place = Annotated[Path, AfterValidator(_anchored)]  # relative to the settings file
 Url = Annotated[str, AfterValidator(_http)]
 
@@ -121,10 +129,18 @@ class GiteaSettings(Section):
 
 
 class SandboxSettings(Section):
-    backend: Literal["auto", "bubblewrap", "none"] = "auto"
+    backend: Literal["auto", "bubblewrap", "container", "none"] = "auto"
+    image: str | None = None
+    allow_hosts: tuple[Service, ...] = ()
     mounts: tuple[Place, ...] = ()
     memory_mb: PositiveInt = 8192
     max_processes: PositiveInt = 1024
+
+
+class RepoSettings(Section):
+    setup_env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], SecretStr] = {}
+    allow_hosts: tuple[Service, ...] = ()
+    image: str | None = None
 
 
 class Settings(Section):
@@ -139,6 +155,7 @@ class Settings(Section):
     github: GitHubSettings = GitHubSettings()
     gitea: GiteaSettings | None = None
     sandbox: SandboxSettings = SandboxSettings()
+    repos: dict[str, RepoSettings] = Field(default_factory=dict)
     lanes: dict[str, Lane] = Field(default_factory=dict)
     limits: Limits = Limits()
     private: tuple[Place, ...] = ()  # more paths to hide; the settings file is always one
@@ -166,6 +183,17 @@ class Settings(Section):
             url = self.database_url.get_secret_value()
             return re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", url)
         return f"sqlite:///{self.data_dir / 'taskpact.db'}"
+
+    def repo(self, name: str) -> RepoSettings:
+        """Forges ignore the case of names."""
+        named = (repo for key, repo in self.repos.items() if key.lower() == name.lower())
+        return next(named, RepoSettings())
+
+    def sandbox_for(self, repo: RepoSettings) -> SandboxSettings:
+        own: dict[str, object] = {"allow_hosts": (*self.sandbox.allow_hosts, *repo.allow_hosts)}
+        if repo.image and self.sandbox.backend in ("auto", "container"):
+            own |= {"backend": "container", "image": repo.image}
+        return self.sandbox.model_copy(update=own)
 
     def secrets(self) -> list[str]:
         return list(_secrets(self.model_dump()))

@@ -1,6 +1,12 @@
+import socket
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from types import SimpleNamespace
+
 import pytest
 
 from taskpact.workspace import Remote, Workspace
+from taskpact.workspace.network import PROXIES
 from tests.support.repos import make_repo
 from tests.support.sandboxes import sandbox_or_skip
 
@@ -48,6 +54,40 @@ def changed(workspace):
         return {change.path: change.kind for change in changes}
 
     return changed
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A loopback server. Every name under `.test` leads to it, and no other name resolves."""
+    site = SimpleNamespace(files={"/a": b"served\n"}, requests=[], lookups=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            site.requests.append((self.path, self.headers))
+            body = site.files.get(self.path)
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(body or b"")
+
+        def log_message(self, *_):
+            pass
+
+    async def resolve(host):
+        site.lookups.append(host)
+        if host.endswith(".test") or host == "127.0.0.1":
+            return ["127.0.0.1"]
+        raise socket.gaierror
+
+    monkeypatch.setattr("taskpact.workspace.addresses.resolve", resolve)
+    for name in PROXIES:
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.lower(), raising=False)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        site.port = server.server_port
+        Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield site
+        server.shutdown()
 
 
 @pytest.fixture

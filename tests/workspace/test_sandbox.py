@@ -67,18 +67,22 @@ async def test_programs_in_home_do_not_take_the_snapshot(tree, sh, changed):
     assert await changed(tree) == {"new": "added"}
 
 
-async def test_only_setup_has_the_network_and_its_settings(workspace, tree, base, monkeypatch):
+async def test_nothing_shares_the_network_and_setup_has_its_settings(
+    workspace, tree, base, monkeypatch
+):
     monkeypatch.setenv("PIP_INDEX_URL", "index")
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
         assert "Connection refused" in (await tree.run(connect, timeout=30)).text
-        policy = Policy(setup=(connect, 'test "$PIP_INDEX_URL" = index'))
+        policy = Policy(setup=(f"! ({connect})", 'test "$PIP_INDEX_URL" = index'))
         assert await workspace.prepare(tree, policy, trusted=base) is None
 
 
 async def test_tools_in_the_home_folder_work_and_the_rest_is_absent(home, run_with):
     put(home / ".pyenv/shims/managed", '#!/bin/sh\nexec "$PYENV_ROOT/versions/1/tool"')
-    put(home / ".pyenv/versions/1/tool", "#!/bin/sh\necho managed")
+    put(home / ".pyenv/libexec/pyenv-rehash", "#!/bin/sh\nexit 1")
+    tool = '#!/bin/sh\n"$PYENV_ROOT/libexec/pyenv-rehash" && echo managed'
+    put(home / ".pyenv/versions/1/tool", tool)
     put(home / ".cargo/bin/rustup", '#!/bin/sh\ncat "$RUSTUP_HOME/toolchain"')
     put(home / ".rustup/toolchain", "rust\n")
     put(home / "tools/x/lib/data", "linked\n")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from taskpact.forges.protocol import Forge, Refused, RepoAddress, Repository
-from taskpact.settings import Settings
+from taskpact.settings import SandboxSettings, Settings
 from taskpact.store.inbox import Inbox
 from taskpact.store.pacts import Pacts
 from taskpact.workspace import Mirror, Sandbox, Workspace, open_sandbox
@@ -26,7 +26,7 @@ class Parts:
     leaving: asyncio.Event = field(default_factory=asyncio.Event)  # the process is to end
     known_facts: dict[str, tuple[str | None, Facts]] = field(default_factory=dict)
     listed: dict[str, dict[str, RepoAddress]] = field(default_factory=dict)  # by the last poll
-    _sandbox: Sandbox | None = None
+    _sandboxes: dict[SandboxSettings, Sandbox] = field(default_factory=dict)
 
     async def repository(self, repo: str) -> Repository:
         forge, _, repo_id = repo.partition(":")
@@ -40,16 +40,20 @@ class Parts:
     def mirror(self, repo: str) -> Mirror:
         return Mirror(self.folder(repo) / "mirror.git")
 
-    async def sandbox(self) -> Sandbox:
+    async def sandbox(self, wanted: SandboxSettings | None = None) -> Sandbox:
         """Tried anew until it works, so that mending the host needs no restart."""
-        if not self._sandbox:
-            self._sandbox = await open_sandbox(
-                self.settings.sandbox, self.settings.private_paths(), self.settings.disk_reserve_mb
+        wanted = wanted or self.settings.sandbox
+        if wanted not in self._sandboxes:
+            self._sandboxes[wanted] = await open_sandbox(
+                wanted, self.settings.private_paths(), self.settings.disk_reserve_mb
             )
-        return self._sandbox
+        return self._sandboxes[wanted]
 
     async def workspace(self, repo: str) -> Workspace:
-        return Workspace(self.folder(repo), await self.sandbox())
+        own = self.settings.repo((await asyncio.to_thread(self.inbox.watched, repo)).name)
+        secrets = {name: value.get_secret_value() for name, value in own.setup_env.items()}
+        sandbox = await self.sandbox(self.settings.sandbox_for(own))
+        return Workspace(self.folder(repo), sandbox, secrets)
 
     def folder(self, repo: str) -> Path:
         return self.settings.data_dir / "repos" / repo.replace(":", "-")

@@ -29,13 +29,16 @@ class Bench:
     policy: Policy
     trusted: str
     secrets: Sequence[str] = ()
+    own_code: bool = False  # nothing on it comes from a fork or a stranger
 
     @property
     def mirror(self) -> Mirror:
         return self.workspace.mirror
 
     async def set_up(self, tree: Worktree) -> None:
-        failed = await self.workspace.prepare(tree, self.policy, trusted=self.trusted)
+        failed = await self.workspace.prepare(
+            tree, self.policy, trusted=self.trusted, own_code=self.own_code
+        )
         if failed:
             sentence = "The policy's `setup` failed."
             log = clip(redact(failed.text, self.secrets), MAX_LOG_BYTES)

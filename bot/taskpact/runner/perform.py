@@ -74,7 +74,9 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
     base = await mirror.merge_base(base_tip, head)
     if not base:
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
-    bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets)
+    queued = key is not None and key.head != change.head  # a merge queue mixes in anyone's PRs
+    own_code = not (queued or any(terms.head for terms in assignment.contract.terms))
+    bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets, own_code)
     if assignment.run.job.kind == "consult":
         planner = Planner(bench, assignment.lane_name, assignment.lane, meter(assignment))
         return await planner.consult(assignment.contract, change, head)

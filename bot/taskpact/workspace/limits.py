@@ -24,6 +24,7 @@ class Limits:
     memory_mb: int
     max_processes: int
     disk_reserve_mb: int
+    hosts: Sequence[str] = ()  # each `host:port` that commands may reach
 
 
 class Breach(NamedTuple):

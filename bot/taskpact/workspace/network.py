@@ -15,10 +15,7 @@ INDEXES = (
     "COREPACK_NPM_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "GOPROXY", "GOSUMDB", "GONOSUMDB",
     "GOPRIVATE",
 )  # fmt: skip
-FILES = (
-    "/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/gai.conf", "/etc/pip.conf",
-    "/etc/npmrc", "/etc/uv/uv.toml",
-)  # fmt: skip
+FILES = ("/etc/pip.conf", "/etc/npmrc", "/etc/uv/uv.toml")
 
 
 def transport_env() -> dict[str, str]:

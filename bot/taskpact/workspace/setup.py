@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -27,24 +28,34 @@ _is_input = lru_cache(maxsize=100_000)(matches)
 
 
 class Setup:
-    def __init__(self, root: Path, mirror: Mirror, sandbox: Sandbox) -> None:
+    def __init__(
+        self, root: Path, mirror: Mirror, sandbox: Sandbox, secrets: Mapping[str, str]
+    ) -> None:
         self._root = root
         self._mirror = mirror
         self._sandbox = sandbox
+        self._secrets = dict(secrets)
 
     async def prepare(self, tree: Worktree, policy: Policy, trusted: str) -> Output | None:
         if not policy.setup:
             return None
-        key = await self._key(policy, await tree.snapshot())
+        snapshot = await tree.snapshot()
+        key = await self._key(policy, snapshot)
         if tree.state.setup_key == key:
             return None
-        tree.remember(tree.state.but(setup_key=None))
+        if tree.state.head and tree.state.had_secrets == (not self._secrets):
+            # What a setup with secrets left must not meet a stranger's code, in either order.
+            await self._mirror.keep(f"before-setup-{snapshot[:12]}", snapshot)
+            await tree.reset(tree.state.head)
+            await tree.restore(snapshot)
+        tree.remember(tree.state.but(setup_key=None, had_secrets=bool(self._secrets)))
         cache = self._root / "caches" / key
         # Unconfined trees each have their own path, and installed programs remember theirs.
         shareable = self._sandbox.confines and key == await self._key(policy, trusted)
         # A setup that fails on the default branch may be just what this tree repairs.
         cached = shareable and await self._fill(cache, policy, trusted)
-        if not (cached and await _unpack(tree, cache)) and (failure := await _run(tree, policy)):
+        unpacked = cached and await _unpack(tree, cache)
+        if not unpacked and (failure := await _run(tree, policy, self._secrets)):
             return failure
         tree.remember(tree.state.but(setup_key=key))
         return None
@@ -52,7 +63,8 @@ class Setup:
     async def _key(self, policy: Policy, commit: str) -> str:
         files = await self._mirror.files(commit)
         inputs = await asyncio.to_thread(_matching, files, policy.setup_inputs)
-        text = json.dumps([policy.setup, inputs], sort_keys=True)
+        # A cache may hold the secrets that filled it, so only a run that has them finds it.
+        text = json.dumps([policy.setup, inputs, self._sandbox.name, self._secrets], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
     async def _fill(self, cache: Path, policy: Policy, trusted: str) -> bool:
@@ -65,7 +77,7 @@ class Setup:
             tree = Worktree(self._root, "setup", self._mirror, self._sandbox)
             try:
                 await tree.reset(trusted)
-                if await _run(tree, policy):
+                if await _run(tree, policy, self._secrets):
                     return False
                 await _pack(tree, cache, trusted)
             finally:
@@ -80,12 +92,14 @@ def _matching(files: dict[str, str], patterns: tuple[str, ...]) -> dict[str, str
     return {path: blob for path, blob in files.items() if _is_input(path, patterns)}
 
 
-async def _run(tree: Worktree, policy: Policy) -> Output | None:
+async def _run(tree: Worktree, policy: Policy, secrets: Mapping[str, str]) -> Output | None:
     async with tree.unchanged() as before:
         empty = await _strays(tree, before)
         for command in policy.setup:
             argv = ["bash", "-o", "pipefail", "-c", command]
-            output = await tree.shell.command(argv, timeout=COMMAND_SECONDS, network=True)
+            output = await tree.shell.command(
+                argv, timeout=COMMAND_SECONDS, env=secrets, setup=True
+            )
             if output.exit_code or output.stopped:
                 why = f"\n[It {output.why_stopped}.]" if output.stopped else ""
                 return output.but(text=f"$ {command}\n{output.text}{why}")

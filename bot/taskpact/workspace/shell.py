@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from taskpact.workspace.bridge import Bridge, forwarder
+from taskpact.workspace.egress import open_egress
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.limits import Watch
 from taskpact.workspace.network import setup_env
@@ -53,23 +54,30 @@ class Shell:
         env: Mapping[str, str] = {},
         stdin: bytes = b"",
         read_only: bool = False,
-        network: bool = False,
+        setup: bool = False,
         bridges: Sequence[Bridge] = (),
         mounts: Sequence[Path] = (),
     ) -> Output:
         home = self.sandbox.locate(self.home)
         tools = self.sandbox.environment()
         own = {"HOME": home, "PATH": f"{home}/.local/bin:{tools['PATH']}"}
-        env = {**COMMAND_ENV, **tools, **(setup_env() if network else {}), **own, **env}
-        prefix, sockets = forwarder(bridges, self.sandbox)
         shown = [replace(self.files, writable=not read_only), self.git, self.objects, self.home]
-        shown += [*sockets, *(Mount(path, str(path)) for path in mounts)]
+        shown += [Mount(path, str(path)) for path in mounts]
         watch = Watch(self.sandbox.limits, self.files.source, self.sandbox.scratch)
-        # Through `env`, a missing program is exit code 127 on every backend.
-        argv = [*prefix, "/usr/bin/env", *argv]
-        command = Command(argv, timeout, env, self.root, stdin, merge_stderr=True, watch=watch)
+        confined = self.sandbox.confines  # else it has the host's own network
+        hosts = self.sandbox.limits.hosts if confined else ()
         started = time.time()
-        output = (await self.sandbox.run(command, shown, network=network)).output()
+        async with open_egress(hosts, public=setup and confined) as egress:
+            prefix, sockets = forwarder([*bridges, *egress.bridges], self.sandbox)
+            # Through `env`, a missing program is exit code 127 on every backend.
+            argv = [*prefix, "/usr/bin/env", *argv]
+            inherited = setup_env() if setup else {}
+            env = {**COMMAND_ENV, **tools, **inherited, **egress.env, **own, **env}
+            command = Command(argv, timeout, env, self.root, stdin, merge_stderr=True, watch=watch)
+            shown += [*sockets, *egress.mounts]
+            output = (await self.sandbox.run(command, shown, setup=setup)).output()
+        if output.exit_code:
+            output = output.but(text=output.text + "".join(f"\n[{r}]" for r in egress.refusals))
         if output.stopped == "disk" and not read_only:
             return output.but(text=output.text + await self._make_room(since=started))
         return output

@@ -12,6 +12,7 @@ NAME = "state.json"
 class State(Value):
     head: str | None = None
     setup_key: str | None = None
+    had_secrets: bool | None = None  # whether `setup` was given any, once it has run
     undo: str | None = None  # the snapshot that an open `unchanged` block returns to
 
     @classmethod

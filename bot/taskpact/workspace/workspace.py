@@ -1,7 +1,7 @@
 """All that one repository keeps on disk: its mirror, its trees and its setup caches."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -23,9 +23,10 @@ WORKTREE_WAIT_SECONDS = 120
 
 
 class Workspace:
-    def __init__(self, root: Path, sandbox: Sandbox) -> None:
+    def __init__(self, root: Path, sandbox: Sandbox, setup_env: Mapping[str, str] = {}) -> None:
         self.root = root.resolve()
         self.sandbox = sandbox
+        self._setup_env = setup_env
         self.mirror = Mirror(self.root / "mirror.git", self._commits_in_use)
 
     def worktrees(self) -> list[str]:
@@ -62,12 +63,18 @@ class Workspace:
             await remove(tree.folder)
             return commit
 
-    async def prepare(self, tree: Worktree, policy: Policy, *, trusted: str) -> Output | None:
+    async def prepare(
+        self, tree: Worktree, policy: Policy, *, trusted: str, own_code: bool = False
+    ) -> Output | None:
         """See that `policy.setup` is done in `tree`. Gives the output of a command that failed.
 
-        Only `trusted`, the tip of the default branch, ever fills a cache.
+        Only `trusted`, the tip of the default branch, ever fills a cache. The secrets are given
+        only for `own_code`: a tree that holds nothing from a fork or a stranger.
         """
-        return await Setup(self.root, self.mirror, self.sandbox).prepare(tree, policy, trusted)
+        secrets = self._setup_env if own_code else {}
+        return await Setup(self.root, self.mirror, self.sandbox, secrets).prepare(
+            tree, policy, trusted
+        )
 
     def free_bytes(self) -> int:
         return free_bytes(self.root)

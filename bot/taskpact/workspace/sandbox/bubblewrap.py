@@ -10,6 +10,7 @@ from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.limits import Limits
 from taskpact.workspace.network import setup_files
 from taskpact.workspace.process import Command, Result, execute
+from taskpact.workspace.sandbox.hiding import Hiding
 from taskpact.workspace.sandbox.protocol import Mount
 from taskpact.workspace.sandbox.toolchain import OWN_PYTHON, outermost, tool_env, tool_folders
 
@@ -20,15 +21,10 @@ ISOLATION = (
     "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev",
     "--size", str(TMP_BYTES), "--tmpfs", "/tmp",
 )  # fmt: skip
-# Masked in the home folder and at the top of every mounted folder.
-CREDENTIALS = (
-    ".aws", ".cargo/credentials", ".cargo/credentials.toml", ".condarc", ".config/gh", ".docker",
-    ".env", ".git-credentials", ".gnupg", ".kube", ".netrc", ".npmrc", ".pypirc", ".ssh",
-    "credentials", "credentials.toml",
-)  # fmt: skip
 
 
 class Bubblewrap:
+    name = "bubblewrap"
     confines = True
     python = str(OWN_PYTHON)
     scratch: Sequence[str] = ("/tmp", "/dev")
@@ -40,10 +36,10 @@ class Bubblewrap:
         self._program = program
         self._env = tool_env()
         self._shared = outermost([*tool_folders(), *extra])
-        folders = [Path.home(), *self._shared]
-        secrets = [folder / name for folder in folders for name in CREDENTIALS]
-        present = [path for path in secrets if os.access(path, os.F_OK)]
-        self._hidden = [path.resolve() for path in (*hidden, *present)]
+        # pyenv rewrites its shims after `pip install`, and fails the install when it cannot.
+        rehash = Path(self._env.get("PYENV_ROOT", os.devnull), "libexec/pyenv-rehash")
+        self._rehash = [rehash.resolve()] if rehash.is_file() else []
+        self._hiding = Hiding(hidden, self._shared)
 
     def locate(self, mount: Mount) -> str:
         return mount.target
@@ -52,7 +48,7 @@ class Bubblewrap:
         return dict(self._env)
 
     async def run(
-        self, command: Command, mounts: Sequence[Mount], *, network: bool = False
+        self, command: Command, mounts: Sequence[Mount], *, setup: bool = False
     ) -> Result:
         with ExitStack() as stack:
             fds: list[int] = []
@@ -64,9 +60,10 @@ class Bubblewrap:
                 fds.append(file.fileno())
                 return str(file.fileno())
 
-            flags = [*ISOLATION, *(["--share-net"] if network else []), *self._host_flags(network)]
-            for path, text in _own_files(command.env.get("HOME", "/tmp"), network).items():
-                flags += ["--ro-bind-data", descriptor(text), path]
+            flags = [*ISOLATION, *self._host_flags(setup)]
+            for path, text in _own_files(command.env.get("HOME", "/tmp")).items():
+                if all(mount.target != path for mount in mounts):
+                    flags += ["--ro-bind-data", descriptor(text), path]
             for mount in mounts:
                 flags += [
                     "--bind" if mount.writable else "--ro-bind",
@@ -83,20 +80,18 @@ class Bubblewrap:
             argv = [self._program, "--args", arguments, "--", *command.argv]
             return await execute(replace(command, argv=argv, env={}, cwd="/", pass_fds=fds))
 
-    def _host_flags(self, network: bool) -> Iterator[str]:
-        # Looked at for each command, because a key file may appear after the sandbox is opened.
-        hidden = outermost(path for path in self._hidden if os.access(path, os.F_OK))
-        for target in outermost([*self._shared, *setup_files()]) if network else self._shared:
-            source = target.resolve()
-            if any(source.is_relative_to(path) for path in hidden):
-                continue
+    def _host_flags(self, setup: bool) -> Iterator[str]:
+        targets = [*self._shared, *(setup_files() if setup else ())]
+        for target, source, masks in self._hiding.shown(targets):
             if target.parent == Path("/") and source.is_relative_to("/usr") and source != target:
                 yield from ("--symlink", str(source), str(target))
                 continue
             yield from ("--ro-bind-try", str(source), str(target))
-            for path in hidden:
-                if path.is_relative_to(source):
-                    yield from _mask(path, str(target / path.relative_to(source)))
+            for inside, path in masks.items():
+                yield from _mask(path, inside)
+            for rehash in self._rehash:
+                if rehash.is_relative_to(source):
+                    yield from ("--ro-bind", "/bin/true", str(target / rehash.relative_to(source)))
 
 
 def _mask(path: Path, inside: str) -> tuple[str, ...]:
@@ -105,11 +100,10 @@ def _mask(path: Path, inside: str) -> tuple[str, ...]:
     return ("--ro-bind", os.devnull, inside)
 
 
-def _own_files(home: str, network: bool) -> dict[str, str]:
+def _own_files(home: str) -> dict[str, str]:
     # Some tools, such as Java, take the home folder from the user's entry and not from HOME.
-    users = {
+    return {
         "/etc/passwd": f"root:x:0:0::/root:/bin/sh\nagent:x:1000:1000::{home}:/bin/bash\n",
         "/etc/group": "root:x:0:\nagent:x:1000:\n",
+        "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
     }
-    hosts = {"/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n"}
-    return users if network else users | hosts

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from taskpact.settings import SandboxSettings
-from taskpact.workspace.errors import SandboxUnavailable
+from taskpact.workspace.errors import SandboxUnavailable, WorkspaceError
 from taskpact.workspace.limits import Limits
 from taskpact.workspace.process import Command
 from taskpact.workspace.sandbox.bubblewrap import Bubblewrap
+from taskpact.workspace.sandbox.container import Container
 from taskpact.workspace.sandbox.protocol import Sandbox
 from taskpact.workspace.sandbox.unconfined import Unconfined
 
-NOT_LINUX = "The sandbox needs Linux. Run Taskpact in a Linux container or virtual machine."
+NOT_LINUX = "bubblewrap needs Linux. Run Taskpact in a Linux container or virtual machine."
 MISSING = (
     "bubblewrap is not installed. Install it with `sudo apt install bubblewrap` (Debian, Ubuntu)"
     " or `sudo dnf install bubblewrap` (Fedora, RHEL)."
@@ -30,6 +31,13 @@ bubblewrap cannot create its namespaces ({said}). Allow them:
 - Other Linux: `sudo sysctl -w user.max_user_namespaces=15000`
 - Docker: `docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
 --security-opt systempaths=unconfined ...`"""
+NO_ENGINE = "The container sandbox needs podman or docker, and neither is installed."
+NO_IMAGE = "The container sandbox needs `sandbox.image`, or an `image` under `repos`."
+BAD_IMAGE = (
+    "The image `{image}` cannot be used ({said}). Pull or build it first, with bash, git,"
+    " python3 and the GNU tools in it."
+)
+OR_CONTAINER = "Or install podman or docker, and set `sandbox.image`."
 WAY_OUT = (
     "Or set `sandbox: {backend: none}` (TASKPACT_SANDBOX__BACKEND=none). Agents and repository"
     " code then run as this user, and can read its files and keys and use the network."
@@ -40,23 +48,53 @@ async def open_sandbox(
     settings: SandboxSettings, hidden: Sequence[Path] = (), disk_reserve_mb: int = 0
 ) -> Sandbox:
     """`hidden` paths are never visible to commands, even below a mounted folder."""
-    limits = Limits(settings.memory_mb, settings.max_processes, disk_reserve_mb)
+    hosts = tuple(dict.fromkeys(settings.allow_hosts))
+    limits = Limits(settings.memory_mb, settings.max_processes, disk_reserve_mb, hosts)
     if settings.backend == "none":
         return Unconfined(limits)
-    if not sys.platform.startswith("linux"):
-        raise _unavailable(NOT_LINUX)
-    if not (program := shutil.which("bwrap")):
-        raise _unavailable(MISSING)
     mounts = [path.expanduser().absolute() for path in settings.mounts]
     if absent := [path for path in mounts if not path.exists()]:
         raise SandboxUnavailable(f"`sandbox.mounts` names {absent[0]}, which does not exist.")
+    reasons = []
+    if settings.backend != "container":
+        try:
+            return await _bubblewrap(mounts, hidden, limits)
+        except SandboxUnavailable as error:
+            reasons.append(str(error))
+    if settings.backend == "container" or (settings.backend == "auto" and settings.image):
+        try:
+            return await _container(settings.image, mounts, hidden, limits)
+        except SandboxUnavailable as error:
+            reasons.append(str(error))
+    elif settings.backend == "auto":
+        reasons.append(OR_CONTAINER)
+    raise SandboxUnavailable("\n".join([*reasons, WAY_OUT]))
+
+
+async def _bubblewrap(mounts: Sequence[Path], hidden: Sequence[Path], limits: Limits) -> Sandbox:
+    if not sys.platform.startswith("linux"):
+        raise SandboxUnavailable(NOT_LINUX)
+    if not (program := shutil.which("bwrap")):
+        raise SandboxUnavailable(MISSING)
     sandbox = Bubblewrap(str(Path(program).absolute()), mounts, hidden, limits)
     result = await sandbox.run(Command(["true"], timeout=30, env=sandbox.environment()), [])
     if result.ok:
         return sandbox
     said = result.complaint[:300]
-    raise _unavailable(TOO_OLD if "Unknown option" in said else BLOCKED.format(said=said))
+    raise SandboxUnavailable(TOO_OLD if "Unknown option" in said else BLOCKED.format(said=said))
 
 
-def _unavailable(reason: str) -> SandboxUnavailable:
-    return SandboxUnavailable(f"{reason}\n{WAY_OUT}")
+async def _container(
+    image: str | None, mounts: Sequence[Path], hidden: Sequence[Path], limits: Limits
+) -> Sandbox:
+    if not image:
+        raise SandboxUnavailable(NO_IMAGE)
+    if not (engine := shutil.which("podman") or shutil.which("docker")):
+        raise SandboxUnavailable(NO_ENGINE)
+    sandbox = Container(str(Path(engine).absolute()), image, mounts, hidden, limits)
+    try:
+        await sandbox.examine()
+    except WorkspaceError as error:
+        said = " ".join(str(error).split())[:300]
+        raise SandboxUnavailable(BAD_IMAGE.format(image=image, said=said)) from None
+    return sandbox

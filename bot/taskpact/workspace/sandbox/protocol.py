@@ -17,6 +17,7 @@ class Mount:
 
 
 class Sandbox(Protocol):
+    name: str  # what is installed under one name may not work under another
     limits: Limits
     python: str  # an interpreter inside, for bridges
     scratch: Sequence[str]  # folders that each command has to itself, held in memory
@@ -32,6 +33,9 @@ class Sandbox(Protocol):
         """PATH, and the variables that the tools on it need."""
 
     async def run(
-        self, command: Command, mounts: Sequence[Mount], *, network: bool = False
+        self, command: Command, mounts: Sequence[Mount], *, setup: bool = False
     ) -> Result:
-        """Run `command` with its own environment and nothing of ours."""
+        """Run `command` with its own environment and nothing of ours.
+
+        `setup` also shows the host's certificates and package index settings.
+        """

@@ -9,6 +9,7 @@ from taskpact.workspace.sandbox.toolchain import OWN_PYTHON, tool_env
 
 
 class Unconfined:
+    name = "none"
     confines = False
     python = str(OWN_PYTHON)
     scratch: Sequence[str] = ()
@@ -24,6 +25,6 @@ class Unconfined:
         return dict(self._env)
 
     async def run(
-        self, command: Command, mounts: Sequence[Mount], *, network: bool = False
+        self, command: Command, mounts: Sequence[Mount], *, setup: bool = False
     ) -> Result:
         return await execute(command)
