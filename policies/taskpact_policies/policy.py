@@ -7,6 +7,7 @@ from taskpact_policies.spec.document import parse
 from taskpact_policies.spec.problem import Problem, in_order
 from taskpact_policies.spec.schema import Check
 from taskpact_policies.value import Value
+from taskpact_policies.workflow import Phase, workflow_faults
 
 POLICY_PATH = ".taskpact/policy.yml"
 
@@ -34,6 +35,7 @@ class Policy(Value):
     integration: tuple[Check, ...] = ()
     protected_paths: tuple[str, ...] = PROTECTED_PATHS
     always_allowed: tuple[str, ...] = ()
+    workflow: tuple[str | Phase, ...] = ("lean",)
     max_attempts: int = 3
     review: bool = True
     lanes: dict[str, str] = {}  # noqa: RUF012
@@ -49,4 +51,11 @@ def read_policy(text: str) -> tuple[Policy | None, tuple[Problem, ...]]:
     binder = Binder(document)
     data = binder.model(document.root, Policy) if document.root else {}
     errors = in_order([*document.errors, *binder.errors])
-    return (None if errors else Policy.model_validate(data)), errors
+    if errors:
+        return None, errors
+    policy, line = Policy.model_validate(data), binder.lines.get("workflow", 1)
+    errors = tuple(
+        Problem(line=line, field="workflow", message=fault, example="workflow: thorough")
+        for fault in workflow_faults(policy.workflow)
+    )
+    return (None if errors else policy), errors

@@ -122,7 +122,7 @@ async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:
     """A stale run ends at once, and so does an unwanted gate. A session first saves its work."""
     try:
         while not (await asyncio.wait([work], timeout=WATCH_SECONDS))[0]:
-            session = (await lease.current())[1].job.kind == "session"
+            session = (await lease.current())[1].job.saves_work
             saves = session and (lease.began or not lease.parts.leaving.is_set())
             if not saves and await lease.must_stop():
                 return Outcome(name="stopped")
@@ -142,7 +142,9 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
         if run.job.kind == "plan" and pact.request and not run.stopping:
             name, lease.task_id = lease.lane, "plan"
             past = await asyncio.to_thread(history, parts.pacts.database, pact.ref.repo_key)
-            errand = Errand(run, pact.facts, name, parts.settings.lanes.get(name), lease)
+            errand = Errand(
+                run, pact.facts, name, parts.settings.lanes.get(name), lease, parts.settings
+            )
             return await perform_plan(
                 errand, pact.request, past, workspace, parts.settings.secrets()
             )
@@ -175,6 +177,7 @@ def _assignment(lease: RunLease, pact: Pact, run: Run) -> Assignment | None:
         lane_name=lease.lane,
         lane=lease.parts.settings.lanes.get(lease.lane),
         lease=lease,
+        settings=lease.parts.settings,
     )
 
 

@@ -12,12 +12,13 @@ from taskpact_policies.phrases import codes
 FULL_WAIT_SECONDS = 10
 CAP_WAIT_SECONDS = 900  # the operator may raise the cap before midnight
 MAX_COOL_SECONDS = 3600
-ROLES = {"session": "implementer", "review": "reviewer", "plan": "planner", "consult": "planner"}
+ROLES = {"review": "reviewer", "plan": "planner", "consult": "planner"}
 
 
 def asked_lane(pact: Pact, run: Run) -> str | None:
     """None for a run that needs no model."""
-    role, change = ROLES.get(run.job.kind), pact.changes.get(run.job.change)
+    role = run.job.phase.role if run.job.kind == "session" else ROLES.get(run.job.kind)
+    change = pact.changes.get(run.job.change)
     contract = pact.contract(change) if change and role == "implementer" else None
     return lane_name(pact, role, contract) if role else None
 

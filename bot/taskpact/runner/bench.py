@@ -1,8 +1,9 @@
 """Running a contract's commands on a tree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from taskpact.settings import Settings
 from taskpact.workspace.mirror import Mirror
 from taskpact.workspace.workspace import Workspace
 from taskpact.workspace.worktree import Worktree
@@ -29,6 +30,7 @@ class Bench:
     policy: Policy
     trusted: str
     secrets: Sequence[str] = ()
+    settings: Settings = field(default_factory=Settings)
 
     @property
     def mirror(self) -> Mirror:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from taskpact.runner.lease import Assignment
 from taskpact_policies.evidence import FileChange, Verdict
 from taskpact_policies.history import ENOUGH, Past
 from taskpact_policies.life.contract import Contract
@@ -12,6 +13,7 @@ from taskpact_policies.phrases import plain
 from taskpact_policies.policy import Policy
 from taskpact_policies.redact import clip
 from taskpact_policies.spec.digest import as_yaml
+from taskpact_policies.workflow import IMPLEMENTATION
 
 MAX_DIFF_BYTES = 60_000
 MAX_EVIDENCE_BYTES = 16_000
@@ -19,12 +21,12 @@ MAX_LISTED_FILES = 100
 MAX_PAST_TASKS = 30
 
 
-def implementer_brief(
-    contract: Contract, policy: Policy, change: Change, so_far: Sequence[FileChange]
-) -> str:
+def implementer_brief(assignment: Assignment, so_far: Sequence[FileChange]) -> str:
+    contract, policy, change = assignment.contract, assignment.facts.policy, assignment.change
     work, checkpoint = change.work, change.checkpoint
     return _sections(
         *_terms(contract, policy, change),
+        *_phase(assignment),
         ("Already changed, against $TASKPACT_BASE", _files(so_far)),
         (
             "Checkpoint of the last session",
@@ -35,11 +37,13 @@ def implementer_brief(
     )
 
 
-def reviewer_brief(contract: Contract, policy: Policy, change: Change, diff: str) -> str:
+def reviewer_brief(assignment: Assignment, diff: str) -> str:
+    contract, policy, change = assignment.contract, assignment.facts.policy, assignment.change
     gates = (result.verdict for gate, result in change.results.items() if gate != "review")
     done = change.work.done
     return _sections(
         *_terms(contract, policy, change),
+        *_phase(assignment),
         ("Evidence of the gates", "\n".join(evidence(v, passes=True) for v in gates)),
         ("The author's summary", done.summary if done else ""),
         ("The diff", clip(diff, MAX_DIFF_BYTES)),
@@ -108,6 +112,19 @@ def _terms(contract: Contract, policy: Policy, change: Change) -> list[tuple[str
             "Feedback from maintainers, oldest first; meet it within the contract",
             clip(_bullets(change.work.feedback), MAX_EVIDENCE_BYTES),
         ),
+    ]
+
+
+def _phase(assignment: Assignment) -> list[tuple[str, str]]:
+    reports = assignment.change.work.reports
+    earlier = (
+        "\n  - ".join([f"{name}: {report.summary}", *report.points])
+        for name, report in reports.items()
+        if len(reports) > 1 or name != IMPLEMENTATION.name
+    )
+    return [
+        ("Reports of earlier phases", clip(_bullets(earlier), MAX_EVIDENCE_BYTES)),
+        (f"Your phase: {assignment.phase.name}", assignment.phase.goal or ""),
     ]
 
 

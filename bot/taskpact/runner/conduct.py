@@ -38,7 +38,7 @@ class Summary(BaseModel):
 
 
 class Conduct:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, more_tools: list[Tool]) -> None:
         self.progress, self.assignment, self.bench = progress, progress.assignment, progress.bench
         work = self.assignment.change.work
         self.outcome: Outcome | None = None  # set by the tool that ends the session
@@ -50,9 +50,10 @@ class Conduct:
         self._rejections, self._refusals = work.echo_rejections, 0
         self._working = [
             *reading_tools(progress.tree),
+            *more_tools,
             *writing_tools(
                 progress.tree,
-                progress.fence.refusal,
+                progress.refusal,
                 env={"TASKPACT_BASE": progress.base},
                 on_command=self._ran,
             ),
@@ -131,6 +132,11 @@ class Conduct:
         if not scope.passed:
             undo = "Put each back as it is in $TASKPACT_BASE, or delete it if it is new."
             return scope.but(sentence=f"{scope.sentence} {undo}")
+        if survey.strays:
+            return Verdict(
+                status="failed",
+                sentence=f"A tester changes only tests. Undo your edits to {codes(survey.strays)}.",
+            )
         contract = self.assignment.contract
         judged = await moves(self.bench, contract, survey.changes, progress.base, survey.snapshot)
         if broken := [verdict for verdict in judged if verdict.status == "failed"]:

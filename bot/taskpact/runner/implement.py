@@ -1,7 +1,6 @@
 """One implementer's session, from the claim to what it leaves behind."""
 
 from taskpact.agents.prices import has_price
-from taskpact.agents.roles import load_role
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Ending, Session
 from taskpact.runner.bench import Bench, verdict_on
@@ -10,6 +9,7 @@ from taskpact.runner.checkpoint import checkpoint
 from taskpact.runner.conduct import Conduct
 from taskpact.runner.lease import Assignment
 from taskpact.runner.metering import blocked, faulted, meter
+from taskpact.runner.outfit import Outfit, outfit
 from taskpact.runner.progress import Progress
 from taskpact.settings import Lane
 from taskpact.workspace import Conflict
@@ -45,8 +45,9 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
         await bench.set_up(tree)
         if await assignment.lease.must_stop():
             return Outcome(name="stopped")
-        conduct = Conduct(progress)
-        ending = await _converse(conduct, lane)
+        async with outfit(bench, tree, assignment.phase.role or "implementer") as kit:
+            conduct = Conduct(progress, kit.tools)
+            ending = await _converse(conduct, kit, lane)
         return await _leave(conduct, ending, lane)
 
 
@@ -76,17 +77,17 @@ async def _try_base(assignment: Assignment, bench: Bench, base: str) -> str | No
     return next(filter(None, map(missing_program, outputs.values())), None)
 
 
-async def _converse(conduct: Conduct, lane: Lane) -> Ending:
+async def _converse(conduct: Conduct, kit: Outfit, lane: Lane) -> Ending:
     assignment, bench = conduct.assignment, conduct.bench
     change, budget = assignment.change, budget_of(assignment.contract, assignment.facts)
     so_far = (await conduct.progress.survey()).changes
     await assignment.lease.report(SessionBegan(assignment.run.id))
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
     session = Session(
-        role=load_role("implementer"),
-        prompt=implementer_brief(assignment.contract, bench.policy, change, so_far),
+        role=kit.role,
+        prompt=implementer_brief(assignment, so_far),
         tools=conduct.tools,
-        guidance=await bench.guidance(),
+        guidance=kit.guidance,
         rotate_at_tokens=lane.rotate_at_tokens,
         max_turns=budget.max_turns - change.spent.turns,
         max_seconds=budget.max_minutes * 60 - change.spent.seconds,

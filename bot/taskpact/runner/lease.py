@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from taskpact.settings import Lane
+from taskpact.settings import Lane, Settings
 from taskpact.workspace.remote import Remote
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.events import RunEvent
 from taskpact_policies.life.model import Change, Facts
 from taskpact_policies.life.runs import Run
+from taskpact_policies.workflow import Phase
 
 
 class Lease(Protocol):
@@ -37,6 +38,7 @@ class Errand:
     lane_name: str
     lane: Lane | None
     lease: Lease
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,7 @@ class Assignment(Errand):
     change: Change
     contract: Contract
     run_ref: str  # the only ref that this run may push to
+
+    @property
+    def phase(self) -> Phase:
+        return self.run.job.phase

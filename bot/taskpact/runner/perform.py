@@ -2,12 +2,14 @@
 
 from collections.abc import Awaitable, Sequence
 
+from taskpact.agents.roles import RoleError
 from taskpact.agents.supervisor import ModelFault
 from taskpact.runner import gates
 from taskpact.runner.bench import Bench, SetupFailed
 from taskpact.runner.implement import catch_up, implement
 from taskpact.runner.lease import Assignment, Errand
 from taskpact.runner.metering import blocked, faulted, meter
+from taskpact.runner.phases import run_phase
 from taskpact.runner.planner import Planner
 from taskpact.runner.review import review
 from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
@@ -34,7 +36,7 @@ async def perform_plan(
         tip = await workspace.mirror.fetch(await errand.lease.remote(), f"refs/heads/{branch}")
         if not tip:
             return blocked(f"The repository has no branch `{branch}`.")
-        bench = Bench(workspace, errand.facts.policy, tip, secrets)
+        bench = Bench(workspace, errand.facts.policy, tip, secrets, errand.settings)
         planner = Planner(bench, errand.lane_name, errand.lane, meter(errand))
         return await planner.plan(request.text, request.guidance, history)
 
@@ -49,7 +51,7 @@ async def _with_causes(work: Awaitable[Outcome]) -> Outcome:
         return Outcome(name="setup_failed", hold=hold)
     except ModelFault as fault:
         return faulted(fault)
-    except (SandboxUnavailable, PushRefused) as error:
+    except (SandboxUnavailable, PushRefused, RoleError) as error:
         return blocked(str(error))
     except WorkspaceError as error:
         return lost(str(error))
@@ -74,10 +76,12 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
     base = await mirror.merge_base(base_tip, head)
     if not base:
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
-    bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets)
+    bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets, assignment.settings)
     if assignment.run.job.kind == "consult":
         planner = Planner(bench, assignment.lane_name, assignment.lane, meter(assignment))
         return await planner.consult(assignment.contract, change, head)
+    if not key and not assignment.phase.writes:
+        return await run_phase(assignment, bench, head, base)
     if not key and change.work.catch_up:
         return await catch_up(assignment, bench, head, base_tip)
     if not key:

@@ -10,7 +10,7 @@ from taskpact.workspace.errors import Conflict, PushRefused, WorkspaceError
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.defuse import defuse
 from taskpact_policies.evidence import FileChange
-from taskpact_policies.scope import Fence
+from taskpact_policies.scope import Fence, is_test_path
 
 PUSH_PAUSES = (0.5, 2.0)
 CONFLICT_MARKER = re.compile(rb"^(<{7}|>{7}) [0-9a-f]{40}", re.MULTILINE)
@@ -35,6 +35,12 @@ class Progress:
     @property
     def fence(self) -> Fence:
         return Fence.of(self.assignment.contract.tasks, self.bench.policy)
+
+    def refusal(self, path: str) -> str | None:
+        """Why this session may not change the path."""
+        if self.assignment.phase.role == "tester" and not is_test_path(path):
+            return "is not a test, and a tester changes only tests"
+        return self.fence.refusal(path)
 
     async def take_up(self) -> None:
         """Bring the worktree to `start`, with whatever an earlier session left uncommitted."""
@@ -65,6 +71,8 @@ class Progress:
         theirs = set(self.assignment.change.people_changed) - touched
         fence = self.fence
         outside = {c.path for c in whole if not fence.judge([c]).passed}
+        if self.assignment.phase.role == "tester":
+            outside |= set(filter(self.refusal, touched))
         return Survey(
             snapshot=snapshot,
             changes=[c for c in whole if not (c.path in theirs and c.path in outside)],

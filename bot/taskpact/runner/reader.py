@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from taskpact.agents.files import reading_tools
-from taskpact.agents.roles import load_role
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import ModelFault, Session, Turn
 from taskpact.agents.tools import Tool
 from taskpact.runner.bench import Bench
+from taskpact.runner.outfit import outfit
 from taskpact.settings import Lane
 
 MAX_TURNS = 30
@@ -27,13 +27,13 @@ async def read_through(
     """Why the session ended. Raises the model's fault, if it was one."""
     if not lane:
         raise ModelFault("settings", f"This server has no lane `{lane_name}`.")
-    async with bench.workspace.checkout(commit) as tree:
-        tools = [*reading_tools(tree), *closing_tools]
+    async with bench.workspace.checkout(commit) as tree, outfit(bench, tree, role) as kit:
+        tools = [*reading_tools(tree), *kit.tools, *closing_tools]
         session = Session(
-            role=load_role(role),
+            role=kit.role,
             prompt=prompt,
             tools=lambda: tools,
-            guidance=await bench.guidance(),
+            guidance=kit.guidance,
             rotate_at_tokens=None,
             max_turns=MAX_TURNS,
             max_seconds=MAX_SECONDS,

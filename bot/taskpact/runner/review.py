@@ -37,7 +37,7 @@ async def review(assignment: Assignment, bench: Bench, head: str, base: str) -> 
         raise Close
 
     diff = redact(await bench.mirror.diff(base, head), bench.secrets)
-    prompt = reviewer_brief(assignment.contract, bench.policy, assignment.change, diff)
+    prompt = reviewer_brief(assignment, diff)
     tools = [Tool("verdict", "End the review.", Opinion, conclude)]
     reason = await read_through(
         bench,

@@ -4,6 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from taskpact.agents.roles import RoleError
 from taskpact.agents.supervisor import ModelFault, Turn
 from taskpact.runner.bench import Bench
 from taskpact.runner.planner import Planner
@@ -21,12 +22,14 @@ async def plan_locally(settings: Settings, repo: Path, request: str) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="taskpact-plan-") as scratch:
         workspace = Workspace(Path(scratch), sandbox)
         await workspace.mirror.fetch_commit(Remote(folder), head)
-        bench = Bench(workspace, await policy_at(workspace.mirror, head), head, settings.secrets())
+        bench = Bench(
+            workspace, await policy_at(workspace.mirror, head), head, settings.secrets(), settings
+        )
         name = bench.policy.lanes.get("planner", "default")
         try:
             return await Planner(bench, name, settings.lanes.get(name), _tell).plan(request, "", ())
-        except ModelFault as fault:
-            raise SettingsError(fault.message) from None
+        except (ModelFault, RoleError) as fault:
+            raise SettingsError(str(fault)) from None
 
 
 async def _tell(turn: Turn) -> None:

@@ -17,6 +17,7 @@ from taskpact_policies.life.runs import (
     Gate,
     GateKey,
     Hold,
+    Report,
     Result,
     Run,
     Spent,
@@ -100,6 +101,7 @@ class Work(BaseModel):
     echo: Echo | None = None
     echo_rejections: int = 0
     done: DoneSignal | None = None
+    reports: dict[str, Report] = {}  # of the phases that are behind it
     finished: bool = False
     evidence: Verdict | None = None  # what the next session has to mend
     feedback: list[str] = []  # from maintainers

@@ -4,8 +4,10 @@ from taskpact_policies.life import events, planning
 from taskpact_policies.life.feedback import send_back
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import CheckpointTaken
-from taskpact_policies.life.runs import Delay, Fault, Hold, Outcome, Result, Run
+from taskpact_policies.life.phases import remaining, rewind
+from taskpact_policies.life.runs import Delay, DoneSignal, Fault, Hold, Outcome, Report, Result, Run
 from taskpact_policies.life.status import bot_works_on
+from taskpact_policies.workflow import IMPLEMENTATION
 
 MAX_FAULTS = 8
 MAX_WAIT_SECONDS = 900
@@ -90,14 +92,32 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
     work.hold = work.hold or outcome.hold
     if outcome.conflicts is not None:
         work.catch_up, work.conflicts = False, outcome.conflicts
-    if outcome.done and not change.discard_edits and run.job.round == change.round:
-        work.done, work.finished, work.evidence = outcome.done, True, None
-        change.checkpoint, work.conflicts = None, ()
-        change.round += 1
+    report = Report(summary=outcome.done.summary) if outcome.done else outcome.report
+    if report and not (outcome.done and change.discard_edits) and run.job.round == change.round:
+        _end_phase(pact, change, run, report, outcome.done)
     if outcome.failure:
+        rewind(pact, change, run.job.phase.name)
         send_back(pact, change, outcome.failure)
     if outcome.result:
         _judge(pact, change, run, outcome.result)
+
+
+def _end_phase(
+    pact: Pact, change: Change, run: Run, report: Report, done: DoneSignal | None
+) -> None:
+    work = change.work
+    work.reports[run.job.phase.name] = report
+    work.finished = not remaining(pact, change)
+    change.round += 1
+    if done:
+        tested = work.done and run.job.phase.role == "tester"
+        summary = (
+            f"{work.reports[IMPLEMENTATION.name].summary}\n\n{done.summary}"
+            if tested
+            else done.summary
+        )
+        work.done, work.evidence = done.but(summary=summary), None
+        change.checkpoint, work.conflicts = None, ()
 
 
 def _judge(pact: Pact, change: Change, run: Run, result: Result) -> None:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from taskpact_policies.evidence import FileChange, Usage, Verdict
 from taskpact_policies.value import Value
+from taskpact_policies.workflow import IMPLEMENTATION, Phase
 
 Gate = Literal["verifier", "integration", "review"]
 
@@ -22,7 +23,12 @@ class Job(Value):
     change: str
     contract_hash: str
     key: GateKey | None = None
+    phase: Phase = IMPLEMENTATION
     round: int = 0  # a session of an earlier round has not heard the latest feedback
+
+    @property
+    def saves_work(self) -> bool:
+        return self.kind == "session" and self.phase.writes
 
 
 class Run(Value):
@@ -107,6 +113,13 @@ class DoneSignal(Value):
     checks: tuple[Verdict, ...]
 
 
+class Report(Value):
+    """All that one phase hands on to the next."""
+
+    summary: str
+    points: tuple[str, ...] = ()
+
+
 class Outcome(Value):
     """`name` is for the record; the rules act on the parts that are set."""
 
@@ -115,6 +128,7 @@ class Outcome(Value):
     diff: tuple[FileChange, ...] | None = None
     checkpoint: Checkpoint | None = None
     done: DoneSignal | None = None
+    report: Report | None = None
     result: Result | None = None
     conflicts: tuple[str, ...] | None = None  # set once the base has been merged in
     proposal: str | None = None

@@ -7,6 +7,7 @@ from taskpact_policies.life.budget import used_up
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.graph import unmet
 from taskpact_policies.life.model import WHOLE, Change, Facts, Pact, Task
+from taskpact_policies.life.phases import current_phase, workflow_of
 from taskpact_policies.life.runs import Gate, Hold
 from taskpact_policies.phrases import codes
 from taskpact_policies.policy import POLICY_PATH
@@ -212,7 +213,12 @@ def _progress(pact: Pact, change: Change) -> Status:
         if work.evidence:
             attempt = f"{work.evidence.sentence} {attempt}"
         state: State = "running" if change.claimed and not waiting else "queued"
-        return Status(state=state, reason=waiting or (attempt if work.failures else ""))
+        phase = f"Phase `{current_phase(pact, change).name}`." * (
+            len(workflow_of(pact, change)) > 1
+        )
+        return Status(
+            state=state, reason=waiting or f"{phase} {attempt * bool(work.failures)}".strip()
+        )
     results = pact.results(change)
     for gate in gates(pact, change):
         if gate not in results:

@@ -12,6 +12,7 @@ from taskpact_policies.life.merging import (
 )
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import Summons
+from taskpact_policies.life.phases import current_phase
 from taskpact_policies.life.planning import plan_job
 from taskpact_policies.life.runs import Job, Run
 from taskpact_policies.life.status import (
@@ -90,7 +91,11 @@ def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
         return consult if halt.state == "running" else None
     if needs_session(change):
         return Job(
-            kind="session", change=change.key, contract_hash=contract.hash, round=change.round
+            kind="session",
+            phase=current_phase(pact, change),
+            change=change.key,
+            contract_hash=contract.hash,
+            round=change.round,
         )
     if change.head != change.pushed:
         return None

@@ -15,7 +15,7 @@ from taskpact_policies.phrases import plain
 
 TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 ISSUE = re.compile(r"#[1-9][0-9]{0,9}")
-ROLES = ("implementer", "reviewer", "planner")
+ROLES = ("implementer", "reviewer", "planner", "test-lead", "tester", "hint")
 MAX_PATH = 1024
 _COUNTS = re.compile(r"\{(\d{1,9})(?:,(\d{0,9}))?\}")
 
@@ -152,6 +152,10 @@ GUIDES = {
     "max_attempts": Guide("a whole number from 1 to 100", "3", bounds=(1, 100)),
     "review": Guide("`true` or `false`", "true"),
     "lanes": Guide("the name of a lane for each role", "{planner: strong}", _command),
+    "workflow": Guide("`lean`, `thorough`, or a list of phases", "thorough", _command),
+    "name": Guide("a name of letters, digits, `-` and `_`", "lint", _task_id),
+    "role": Guide("`planner`, `implementer`, `reviewer`, `test-lead` or `tester`", "reviewer"),
+    "design": Guide("`true` or `false`", "true"),
     "coherence": Guide("`graphs` or `always`", "always"),
     "merge": Guide("`manual` or `auto`", "manual"),
     "merge_method": Guide("`squash`, `merge` or `rebase`", "squash"),

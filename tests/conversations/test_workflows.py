@@ -1,0 +1,134 @@
+"""Phases, and roles that cannot overstep."""
+
+import re
+
+import pytest
+
+from taskpact.agents.roles import RoleError, load_role, parse_role
+from taskpact.agents.scripted import call, failure, reply
+from taskpact_policies.policy import read_policy
+from taskpact_policies.workflow import phases
+from tests.support.shop import APPROVE, BRANCH, ECHO, FINISH, FIX
+
+REVIEWER = "---\nname: reviewer\ntools: [read, verdict]\nclosing: verdict\n---\nBe harsh.\n"
+TEST = call("write", path="tests/test_rounding.txt", content="2.665\n")
+
+
+def report(summary):
+    return reply(call("report", summary=summary), text="PRIVATE THOUGHT")
+
+
+def phase_of(request):
+    found = re.search(r"# Your phase: (\S+)", request.text)
+    return found[1] if found else "implementation"
+
+
+def test_thorough_goes_through_every_phase_and_each_role_keeps_to_its_own(world):
+    world.policy("{workflow: thorough, review: false}")
+    rejection = call(
+        "verdict", approve=False, findings=[{"path": "tests/test_rounding.txt", "text": "No tie."}]
+    )
+    issue = world.approved(
+        reply(FIX),  # the planner tries to write
+        *map(report, ["A small change.", "One file.", "None.", "One step."]),
+        reply(call("ask", question="Refunds too?")),
+    )
+    assert "`write` is not offered" in world.model.requests[1].last
+    assert "> Refunds too?" in world.replies()[0]
+
+    world.model.add(
+        report("Settled."),
+        report("Store the mode's name."),
+        reply(ECHO),
+        reply(FIX, FINISH),
+        failure(401),
+    )
+    world.say(issue, "/pact answer Yes.")
+    world.replies()
+    world.stop()
+    world.start()
+    world.model.add(
+        *[APPROVE] * 3,
+        reply(TEST),  # the test lead tries to write a test
+        report("Cover a tie."),
+        reply(FIX, call("bash", command="echo half-even ties > shop/rounding.txt"), TEST, FINISH),
+        reply(call("bash", command="echo half-even > shop/rounding.txt"), FINISH),
+        reply(rejection),
+        reply(call("write", path="tests/test_rounding.txt", content="2.665 2.675\n"), FINISH),
+        *[APPROVE] * 2,
+    )
+    world.say(issue, "/pact retry")
+
+    requests = world.model.requests
+    assert " ".join(phase_of(request) for request in requests if request.fresh) == (
+        "triage code-discovery skill-discovery sizing questions questions design implementation "
+        "design-check design-check compliance code-quality test-plan testing coverage testing "
+        "coverage test-quality"
+    )
+    told = "\n".join(request.last for request in requests)
+    assert "is not a test, and a tester changes only tests" in told
+    assert "Undo your edits to `shop/rounding.txt`" in told
+    assert "design: Store the mode's name." in requests[-1].text
+    assert not any("PRIVATE THOUGHT" in request.text for request in requests if request.fresh)
+    assert world.repo.read(BRANCH, "shop/rounding.txt") == "half-even\n"
+    assert world.repo.labels(issue) == {"task_verified"}
+
+
+def test_a_command_phase_sends_work_back_within_a_bound_and_roles_come_from_the_default_branch(
+    world,
+):
+    world.policy(
+        "{max_attempts: 2, lanes: {planner: human}, workflow: [implementation, {name: lint, cmd: 'test -d tests'}]}"
+    )
+    world.repo.push("main", {".taskpact/roles/reviewer.md": REVIEWER.replace("read", "bash")})
+    issue = world.approved(reply(ECHO), reply(FIX, FINISH), reply(FINISH))
+    assert "Attempt 2 failed" in world.replies()[0]
+
+    world.model.add(reply(TEST, FINISH))
+    world.say(issue, "/pact retry")
+    assert "A reviewer may not have `bash`" in world.replies()[0]
+
+    world.repo.push("main", {".taskpact/roles/reviewer.md": REVIEWER})
+    world.model.add(APPROVE)
+    world.say(issue, "/pact retry")
+    assert (world.model.requests[-1].tools, "Be harsh." in world.model.requests[-1].text) == (
+        ["read", "verdict"],
+        True,
+    )
+
+
+@pytest.mark.parametrize("kind", ["bugfix", "small"])
+def test_small_work_skips_the_design_phases(kind):
+    skipped = {p.name for p in phases(["thorough"])} - {p.name for p in phases(["thorough"], kind)}
+    assert skipped == {"sizing", "questions", "design", "design-check"}
+
+
+@pytest.mark.parametrize(
+    ("workflow", "message"),
+    [
+        ("thorogh", "is no workflow or phase"),
+        ("[design]", "Expected the phase `implementation`"),
+        ("[lean, {name: x}]", "needs a `role` or a `cmd`"),
+        ("[lean, lean]", "Two phases have one name"),
+    ],
+)
+def test_a_bad_workflow_is_an_error_of_the_policy(workflow, message):
+    policy, problems = read_policy(f"workflow: {workflow}")
+    assert (policy, message in problems[0].message) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "tools", "message"),
+    [
+        ("implementer", "echo, finish, ask, write, propose", "may not have `propose`"),
+        ("planner", "propose, decide, report, ask, edit", "may not have `edit`"),
+        ("test-lead", "report, ask, write", "may not have `write`"),
+        ("tester", "finish, ask, verdict", "may not have `verdict`"),
+        ("reviewer", "read", "must include `verdict`"),
+    ],
+)
+def test_a_role_that_asks_for_both_is_refused(name, tools, message):
+    with pytest.raises(RoleError, match=message):
+        parse_role(
+            f"---\r\ntools: {tools}\r\nclosing: {load_role(name).closing}\r\n---\r\nHello.", name
+        )
