@@ -29,6 +29,12 @@ SETUP_INPUTS = (
 )
 
 
+class Hooks(Value):
+    before_tool: tuple[str, ...] = ()
+    after_edit: tuple[str, ...] = ()
+    finish: tuple[str, ...] = ()
+
+
 class Policy(Value):
     setup: tuple[str, ...] = ()
     setup_inputs: tuple[str, ...] = SETUP_INPUTS
@@ -36,6 +42,9 @@ class Policy(Value):
     protected_paths: tuple[str, ...] = PROTECTED_PATHS
     always_allowed: tuple[str, ...] = ()
     workflow: tuple[str | Phase, ...] = ("lean",)
+    hooks: Hooks = Hooks()
+    max_repeats: int = 10
+    anneal: bool = False
     max_attempts: int = 3
     review: bool = True
     lanes: dict[str, str] = {}  # noqa: RUF012

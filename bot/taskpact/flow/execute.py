@@ -78,10 +78,9 @@ class RunLease:
         contract = pact.contract(change) if change else None
         if change and contract and "max_usd" in used_up(change, contract, pact.facts):
             self.stopped_by = "max_usd"
-        elif self.lane and await _patiently(
-            self.parts, lambda: reached_cap(self.parts, self.ref.repo_key)
-        ):
-            self.stopped_by = "daily_cap"
+        elif self.lane:
+            cap = await _patiently(self.parts, lambda: reached_cap(self.parts, self.ref.repo_key))
+            self.stopped_by = "daily_cap" if cap else self.stopped_by
         return self.stopped_by != "stopped"
 
     async def interrupted(self) -> None:
@@ -172,7 +171,7 @@ def _assignment(lease: RunLease, pact: Pact, run: Run) -> Assignment | None:
         run=run,
         change=change,
         contract=contract,
-        facts=pact.facts,
+        facts=pact.facts.but(policy=pact.policy),
         run_ref=run_refs(pact.ref) + run.id,
         lane_name=lease.lane,
         lane=lease.parts.settings.lanes.get(lease.lane),

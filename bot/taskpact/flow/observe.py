@@ -6,6 +6,7 @@ from taskpact.flow.listen import listen
 from taskpact.flow.parts import Parts
 from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
 from taskpact.flow.sight import Sight
+from taskpact.messages.markers import key_of
 from taskpact_policies.life.events import (
     BodySeen,
     BranchLost,
@@ -50,7 +51,10 @@ async def observe(
         if not again or (again.body, again.pull) != (thread.body, thread.pull):
             raise Unsettled
     pull = await pull_state(sight, thread, thread.pull) if thread.pull else None
-    seen = BodySeen(thread.title, thread.author.login, thread.open, reading, facts, pull, linked)
+    annealing = thread.author.is_us and (key_of(thread.body) or "").startswith("anneal-")
+    seen = BodySeen(
+        thread.title, thread.author.login, thread.open, reading, facts, pull, linked, annealing
+    )
     return [*pulls, seen, *said]
 
 

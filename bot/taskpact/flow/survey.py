@@ -4,6 +4,7 @@ import asyncio
 
 import structlog
 
+from taskpact.flow.anneal import anneal
 from taskpact.flow.parts import Parts
 from taskpact.flow.surroundings import surroundings
 from taskpact.forges.protocol import ForgeError, Repository
@@ -42,3 +43,5 @@ async def survey(parts: Parts, key: str, repo: Repository) -> None:
     stale = await asyncio.to_thread(parts.pacts.decided_without, key, facts, tip)
     if changed or queued or stale or cursor != watched.cursor:
         await asyncio.to_thread(parts.inbox.wake, key, [*changed, *queued, *stale], cursor)
+    if facts.policy.anneal:
+        await anneal(parts, key, repo)

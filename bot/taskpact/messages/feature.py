@@ -1,11 +1,13 @@
-"""A feature in the status comment, and the issue that a planner's spec becomes."""
+"""A feature in the status comment, and the issues that the bot itself opens."""
 
 from taskpact.messages.markdown import bullets, code, document, fence, folded, sentence, text
 from taskpact.messages.markers import marked
+from taskpact_policies.annealing import TITLE, Setback, annealing_task
 from taskpact_policies.defuse import defuse
 from taskpact_policies.life.model import Pact, Request
 from taskpact_policies.life.status import State, status
 from taskpact_policies.phrases import plain
+from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.spec.reader import read_yaml
 from taskpact_policies.spec.schema import Feature
 
@@ -65,3 +67,15 @@ def plan_issue(pact: Pact, request: Request, spec: str) -> tuple[str, str]:
     )
     body = document(intro, closing=fence(spec, "yaml", 55_000))
     return defuse(plain(name, 200)), marked(f"plan-{request.key}", body)
+
+
+def annealing_issue(key: str, kind: str, setbacks: list[Setback]) -> tuple[str, str]:
+    task = annealing_task(kind, setbacks)
+    body = document(
+        f"{len(setbacks)} recent tasks failed {sentence(kind)}. This one would mend their cause.",
+        bullets(
+            f"#{setback.number}: {sentence(setback.failure.sentence, 300)}" for setback in setbacks
+        ),
+        closing=fence(as_yaml(task), "yaml", 20_000),
+    )
+    return f"{TITLE} {defuse(plain(task.heading, 200))}", marked(f"anneal-{key}", body)

@@ -109,6 +109,7 @@ def _why(checkpoint: Checkpoint) -> str:
         "max_minutes": "The budget's minutes are used up.",
         "max_usd": "The task has reached its `max_usd`.",
         "daily_cap": "The repository has reached its daily cap.",
+        "stuck": "The agent was going in circles.",
         "provider": "The model's provider failed.",
         "guard_failed": "The agent's work did not pass its checks.",
     }.get(checkpoint.reason, "The session could not go on.")

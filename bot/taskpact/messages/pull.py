@@ -6,6 +6,7 @@ from taskpact.messages.evidence import WORDS
 from taskpact.messages.feature import diagram
 from taskpact.messages.markdown import bullets, code, document, folded, quote, sentence, table, text
 from taskpact.messages.terms import paths, said_back
+from taskpact_policies.annealing import TITLE
 from taskpact_policies.defuse import defuse, without_closing
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import Usage
@@ -31,7 +32,8 @@ def pull_title(pact: Pact, change: Change) -> str:
     if not contract:
         return defuse(plain(pact.title, 200))
     whole = contract.shared.feature if change.kind == "feature" else None
-    return defuse(plain(whole or f"{contract.task_id}: {contract.title}", 200))
+    title = defuse(plain(whole or f"{contract.task_id}: {contract.title}", 200))
+    return f"{TITLE} {title}" if pact.annealing else title
 
 
 def pull_body(pact: Pact, change: Change) -> str:

@@ -82,7 +82,7 @@ def _details(pact: Pact, task: Task) -> list[str]:
     return [
         *map(quote, status(pact, task).questions),
         _what_changed(task),
-        said_back(task.terms.task, pact.facts.policy) if task.terms else "",
+        said_back(task.terms.task, pact.policy) if task.terms else "",
     ]
 
 
@@ -125,7 +125,7 @@ def _warnings(pact: Pact) -> str:
     live = [task.live.task for task in pact.tasks.values() if task.live]
     found = [
         *(warning.message for warning in pact.warnings),
-        *Fence.of(live, pact.facts.policy).warnings(),
+        *Fence.of(live, pact.policy).warnings(),
         *filter(None, map(_caution, pact.listed())),
         *(
             f"The operator's ceiling holds `{name}` to {pact.facts.ceilings[name]:g}."

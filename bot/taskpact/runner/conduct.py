@@ -5,8 +5,10 @@ from pydantic import BaseModel
 from taskpact.agents.files import reading_tools, writing_tools
 from taskpact.agents.tools import Close, Refusal, Tool
 from taskpact.runner.bench import SetupFailed, summed_up, verdict_on
+from taskpact.runner.breakers import Breakers
 from taskpact.runner.briefs import evidence
 from taskpact.runner.gates import moves
+from taskpact.runner.hooks import Hooks
 from taskpact.runner.progress import Progress, Survey
 from taskpact_policies.echo import Echo, check_echo
 from taskpact_policies.evidence import Output, Verdict
@@ -48,7 +50,9 @@ class Conduct:
         # A feature's repair needs no echo: each of its tasks has had one.
         self._echoed = work.echo is not None or self.assignment.change.kind == "feature"
         self._rejections, self._refusals = work.echo_rejections, 0
-        self._working = [
+        self.breakers, self._hooks = Breakers(progress), Hooks(self.bench, progress.tree)
+        self._judged: tuple[str, Verdict] | None = None
+        working = [
             *reading_tools(progress.tree),
             *more_tools,
             *writing_tools(
@@ -60,11 +64,18 @@ class Conduct:
             Tool("ask", "Pause the task until a question is answered.", Question, self._ask),
             Tool("finish", "Say that the task is done.", Summary, self._finish, runners_time=True),
         ]
+        self._working = [self.breakers.around(self._hooks.around(tool)) for tool in working]
 
     def tools(self) -> list[Tool]:
         if self._echoed:
             return self._working
         return [Tool("echo", "Restate the contract.", Restatement, self._echo)]
+
+    async def should_stop(self) -> bool:
+        if await self.assignment.lease.must_stop():
+            return True
+        self.outcome = await self.breakers.end_turn()
+        return self.outcome is not None
 
     def _ran(self, command: str, output: Output) -> None:
         self.commands[command.strip()] = output.exit_code
@@ -114,7 +125,10 @@ class Conduct:
 
     async def _finish(self, said: Summary) -> str:
         survey = await self.progress.survey()
-        self.guard = await self._completion_guard(survey)
+        tree = await self.bench.mirror.tree(survey.snapshot)
+        if not self._judged or self._judged[0] != tree:  # an unchanged tree has its answer
+            self._judged = tree, await self._completion_guard(survey)
+        self.guard = self._judged[1]
         if self.guard.passed:
             self.passed = survey
             checks = tuple(check for check in self.guard.children if check.command)
@@ -159,4 +173,8 @@ class Conduct:
         if verdict.passed and not survey.changes:
             sentence = "Nothing was changed. If nothing needs to be, say so with `ask`."
             return verdict.but(status="failed", sentence=sentence)
+        event = {"changed": [change.path for change in survey.changes]}
+        hooks = self.bench.policy.hooks.finish if verdict.passed else ()
+        if refusal := await self._hooks.refusal(hooks, event):
+            return verdict.but(status="failed", sentence=" ".join(refusal.split()))
         return verdict

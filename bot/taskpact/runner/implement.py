@@ -33,6 +33,10 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
             f"`max_usd` cannot be kept to, since the price of `{lane.model}` is unknown. "
             f"Set `lanes.{assignment.lane_name}.prices`."
         )
+    if lane.agent != "builtin" and (
+        bench.policy.hooks.before_tool or bench.policy.hooks.after_edit
+    ):
+        return blocked(f"The policy has hooks on tools, which `{lane.agent}` could go around.")
     untried = assignment.change.kind == "task" and assignment.change.work.passed_on_base is None
     if untried and (missing := await _try_base(assignment, bench, base)):
         return blocked(
@@ -91,7 +95,7 @@ async def _converse(conduct: Conduct, kit: Outfit, lane: Lane) -> Ending:
         rotate_at_tokens=lane.rotate_at_tokens,
         max_turns=budget.max_turns - change.spent.turns,
         max_seconds=budget.max_minutes * 60 - change.spent.seconds,
-        should_stop=assignment.lease.must_stop,
+        should_stop=conduct.should_stop,
         before_tools=assignment.lease.must_stop,
         interrupted=assignment.lease.interrupted,
         on_turn=meter(assignment),
@@ -106,7 +110,7 @@ async def _leave(conduct: Conduct, ending: Ending, lane: Lane) -> Outcome:
     survey = conduct.passed or await progress.survey()
     listed = change.checkpoint.handoff.blockers if change.checkpoint else ()
     news = survey.edited or len(survey.strays) > len(listed)
-    if not (outcome.done or outcome.name == "checkpointed" or news):
+    if not (outcome.done or outcome.name in ("checkpointed", "stuck") or news):
         return outcome
     what = (
         "The work is finished." if outcome.done else f"Checkpoint {change.tally.checkpoints + 1}."

@@ -1,13 +1,15 @@
-"""What finished tasks used."""
+"""What finished tasks used, and how tasks have failed."""
 
 from math import ceil
 
 from sqlalchemy import Connection, select
 
 from taskpact.store.database import Database
-from taskpact.store.tables import finished
+from taskpact.store.tables import finished, meta, runs
+from taskpact_policies.annealing import Setback
 from taskpact_policies.history import Past
 from taskpact_policies.life.model import Pact
+from taskpact_policies.life.runs import Outcome
 
 RECENT = 100
 
@@ -35,3 +37,27 @@ def remember(connection: Connection, before: Pact, after: Pact, now: float) -> N
             connection.execute(
                 finished.insert().values(at=now, document=past.model_dump_json(), **place)
             )
+
+
+def setbacks(database: Database, repo: str, since: float) -> list[Setback]:
+    failed = (runs.c.ending == "failed") & (runs.c.closed_at > since) & ~runs.c.pruned
+    query = select(runs).where(runs.c.repo == repo, failed).order_by(runs.c.closed_at.desc())
+    with database.reading() as connection:
+        return [
+            Setback(number=row.number, gate=row.kind, verdict=result.verdict)
+            for row in connection.execute(query.limit(RECENT))
+            if (result := Outcome.model_validate_json(row.outcome).result)
+        ][::-1]
+
+
+def annealed(database: Database, name: str) -> float:
+    with database.reading() as connection:
+        return float(connection.scalar(select(meta.c.value).filter_by(name=name)) or 0)
+
+
+def note_annealed(database: Database, name: str, now: float) -> None:
+    row = database.insert(meta).values(name=name, value=str(now))
+    with database.writing() as connection:
+        connection.execute(
+            row.on_conflict_do_update(index_elements=["name"], set_={"value": str(now)})
+        )

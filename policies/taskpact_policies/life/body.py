@@ -1,5 +1,6 @@
 """What the body of an issue or PR says now, and which changes follow from that."""
 
+from taskpact_policies.annealing import overreach
 from taskpact_policies.life import branches
 from taskpact_policies.life.contract import Terms
 from taskpact_policies.life.events import BodySeen, PullState
@@ -12,6 +13,7 @@ from taskpact_policies.spec.schema import Spec
 
 def seen(pact: Pact, event: BodySeen) -> None:
     pact.title, pact.author, pact.facts = event.title, event.author, event.facts
+    pact.annealing = pact.annealing or event.annealing
     pact.had_spec = pact.had_spec or event.reading is not None
     spec = _accept(pact, event.reading)
     pull = event.pull or event.linked
@@ -50,6 +52,8 @@ def _accept(pact: Pact, reading: Reading | None) -> Spec:
     spec = reading.spec if reading else None
     if spec and pact.facts.policy.coherence == "always":
         pact.errors = coherence_problems(spec)
+    if spec and pact.annealing:
+        pact.errors = overreach(spec)
     return spec if spec and not pact.errors else Spec(tasks=())
 
 

@@ -33,6 +33,7 @@ class BodySeen:
     facts: Facts
     pull: PullState | None = None  # set if the body is a PR's
     linked: PullState | None = None  # the PR in which people do the task
+    annealing: bool = False  # the bot itself filed it, to mend roles and skills
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,11 @@ class SessionBegan(RunEvent):
 @dataclass(frozen=True)
 class Echoed(RunEvent):
     accepted: Echo | None
+
+
+@dataclass(frozen=True)
+class GotStuck(RunEvent):
+    pass
 
 
 @dataclass(frozen=True)

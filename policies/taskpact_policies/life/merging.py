@@ -51,7 +51,9 @@ def give_up(pact: Pact, change: Change, why: str, evidence: Verdict | None = Non
 def _merges_itself(pact: Pact, change: Change) -> bool:
     """Part of a feature is merged into the default branch only if a person says so."""
     whole = all(task.approval or task.cancelled for task in pact.tasks_of(change))
-    return pact.is_inner(change) or (pact.facts.policy.merge == "auto" and whole)
+    return pact.is_inner(change) or (
+        pact.facts.policy.merge == "auto" and whole and not pact.annealing
+    )
 
 
 def _order_by_policy(pact: Pact, change: Change, now: float) -> bool:

@@ -109,6 +109,7 @@ class Work(BaseModel):
     conflicts: tuple[str, ...] = ()
     failures: int = 0
     consults: int = 0
+    stuck: int = 0
     hold: Hold | None = None
     faults: list[Fault] = []
     not_before: float = 0
@@ -177,6 +178,7 @@ class Pact(BaseModel):
     errors: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
     had_spec: bool = False
+    annealing: bool = False
     tasks: dict[str, Task] = {}
     changes: dict[str, Change] = {}
     request: Request | None = None
@@ -189,6 +191,12 @@ class Pact(BaseModel):
     summoned: dict[str, str] = {}
     outbox: dict[str, Notice] = {}
     receipts: dict[str, Receipt] = {}
+
+    @property
+    def policy(self) -> Policy:
+        """As it binds the work here. Self-annealing is the one way into protected paths."""
+        policy = self.facts.policy
+        return policy.but(protected_paths=(), always_allowed=()) if self.annealing else policy
 
     @property
     def workplaces(self) -> list[Change]:

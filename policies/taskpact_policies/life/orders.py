@@ -116,6 +116,7 @@ def _retry(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     for change in stuck:
         _restart(change)
         resume(change)
+        change.work.stuck = 0
         change.spent, change.work.failures, change.work.echo_rejections = Spent(), 0, 0
         if not all(result.verdict.passed for result in pact.results(change).values()):
             change.round += 1
@@ -185,6 +186,8 @@ def _fix(pact: Pact, event: Commanded, command: Command, now: float) -> None:
 def _merge(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     change = _pull_addressed(pact, event)
     key, state = pact.gate_key(change), change_status(pact, change)
+    if pact.annealing:
+        raise Refusal("Only a person can merge a change to the bot's own instructions.")
     if change.merge and change.merge.key == key:
         raise Refusal("It is waiting to be merged already.")
     if not key or state.state != "verified":

@@ -35,6 +35,8 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
         case events.Echoed() if current:
             change.work.echo = event.accepted
             change.work.echo_rejections += event.accepted is None
+        case events.GotStuck() if current:
+            change.work.stuck += 1
         case events.Turned():
             _charge(change, run, event)
         case events.Ended() if run.job.kind == "plan":

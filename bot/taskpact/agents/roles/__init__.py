@@ -74,7 +74,7 @@ def parse_role(markdown: str, name: str) -> Role:
         raise RoleError(f"Its `name` must be `{name}`, like the file's.")
     if beyond := sorted(set(role.tools) - needed - optional):
         raise RoleError(
-            f"A {name} may not have {codes(beyond, 'or')}: no role both writes and directs or judges."
+            f"A {name} may not have {codes(beyond, 'or')}: writers neither direct nor judge."
         )
     if lacking := sorted((needed | {role.closing}) - set(role.tools)):
         raise RoleError(f"Its `tools` must include {codes(lacking)}.")
