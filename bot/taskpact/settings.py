@@ -22,6 +22,7 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
@@ -45,6 +46,8 @@ def _http(url: str) -> str:
 
 Place = Annotated[Path, AfterValidator(_anchored)]  # relative to the settings file
 Url = Annotated[str, AfterValidator(_http)]
+Word = Annotated[str, Field(pattern=r"^[\w-]+$")]
+RoleName = Literal["planner", "implementer", "reviewer", "test-lead", "tester"]
 
 
 class Section(BaseModel):
@@ -109,6 +112,27 @@ class SandboxSettings(Section):
     max_processes: PositiveInt = 1024
 
 
+class McpServer(Section):
+    command: tuple[str, ...] = ()
+    url: Url | None = None
+    env: dict[str, SecretStr] = Field(default_factory=dict)
+    headers: dict[str, SecretStr] = Field(default_factory=dict)
+    roles: tuple[RoleName, ...] = ("implementer",)
+    tools: tuple[str, ...] = ("*",)
+    timeout_seconds: PositiveFloat = 60
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("expected either `command` or `url`")
+        return self
+
+
+class LanguageServer(Section):
+    command: tuple[str, ...] = Field(min_length=1)
+    extensions: tuple[str, ...] = Field(min_length=1)
+
+
 class Settings(Section):
     data_dir: Place = Field(default_factory=lambda: user_data_path("taskpact"))
     database_url: SecretStr | None = None
@@ -123,6 +147,9 @@ class Settings(Section):
     sandbox: SandboxSettings = SandboxSettings()
     lanes: dict[str, Lane] = Field(default_factory=dict)
     limits: Limits = Limits()
+    skills_dir: Place | None = None
+    mcp: dict[Word, McpServer] = Field(default_factory=dict)
+    language_servers: dict[str, LanguageServer] = Field(default_factory=dict)
     private: tuple[Place, ...] = ()  # more paths to hide; the settings file is always one
 
     @field_validator("lanes")
@@ -232,7 +259,7 @@ def _explain(error: Mapping[str, Any]) -> str:
 
 def _secrets(value: object) -> Iterator[str]:
     if isinstance(value, SecretStr):
-        yield value.get_secret_value()
+        yield value.get_secret_value().removeprefix("Bearer ")
     elif isinstance(value, dict):
         for inner in value.values():
             yield from _secrets(inner)

@@ -40,6 +40,12 @@ async def test_tips_are_by_exact_name(bot, repo):
     assert await bot.tip("pact/1-T-1") is None
 
 
+async def test_a_pull_lists_the_paths_it_changes(bot, repo):
+    repo.push("topic", {"docs/a.md": "1", "README.md": None})
+    number = await bot.open_pull("topic", "main", "Docs", "")
+    assert sorted(await bot.pull_paths(number)) == ["README.md", "docs/a.md"]
+
+
 async def test_files_are_read_at_a_commit(bot, repo):
     old = repo.tip("main")
     new = repo.push("main", {"README.md": None, "empty": "", "blob": b"\0\xff"})

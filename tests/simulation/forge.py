@@ -113,6 +113,9 @@ class Forge:
     async def changed(self, cursor, since):
         return self._read(lambda: (self.touched[int(cursor or 0) :], str(len(self.touched))))
 
+    async def pull_paths(self, number):
+        return []
+
     async def remarks(self, number):
         return []
 

@@ -2,9 +2,11 @@
 
 import typer
 
+from taskpact.cli.audit import audit
 from taskpact.cli.backup import backup
 from taskpact.cli.demo import demo
 from taskpact.cli.doctor import doctor
+from taskpact.cli.drill import drill
 from taskpact.cli.init import init
 from taskpact.cli.plan import plan
 from taskpact.cli.run import run
@@ -22,6 +24,8 @@ app = typer.Typer(
 )
 for command in (demo, init, serve, runner, doctor, validate, verify, plan, run, schema, backup):
     app.command()(command)
+app.command()(audit)
+app.command()(drill)
 
 
 def main() -> None:

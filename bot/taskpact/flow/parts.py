@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from taskpact.forges.protocol import Forge, Refused, RepoAddress, Repository
+from taskpact.forges.protocol import Forge, Pull, Refused, RepoAddress, Repository
 from taskpact.settings import Settings
 from taskpact.store.inbox import Inbox
 from taskpact.store.pacts import Pacts
@@ -26,6 +26,7 @@ class Parts:
     leaving: asyncio.Event = field(default_factory=asyncio.Event)  # the process is to end
     known_facts: dict[str, tuple[str | None, Facts]] = field(default_factory=dict)
     listed: dict[str, dict[str, RepoAddress]] = field(default_factory=dict)  # by the last poll
+    audited: set[tuple[str, Pull]] = field(default_factory=set)
     _sandbox: Sandbox | None = None
 
     async def repository(self, repo: str) -> Repository:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import structlog
 
+from taskpact.flow.audit import audit_pulls
 from taskpact.flow.branches import sync_branches
 from taskpact.flow.merge import land
 from taskpact.flow.observe import Unsettled, observe
@@ -112,6 +113,7 @@ async def _pass(parts: Parts, turn: Turn) -> float | None:
     sight = Sight(repo)
     events = await observe(parts, pact, sight, facts, owned=bool(owners))
     if not events:
+        await audit_pulls(parts, ref.repo_key, sight)
         return None
     expected = record(pact, events, parts.clock())
     events += await sync_branches(expected, repo, parts.mirror(ref.repo_key))
@@ -124,6 +126,7 @@ async def _pass(parts: Parts, turn: Turn) -> float | None:
     pact = await asyncio.to_thread(parts.pacts.advance, turn, events)
     publisher = Publisher(parts, pact, sight)
     await publisher.publish()
+    await audit_pulls(parts, ref.repo_key, sight)
     if await land(parts, publisher.pact, sight) or publisher.learned:
         return now
     alarms = [next_alarm(pact, now), now + PUT_OFF_SECONDS if publisher.put_off else None]

@@ -129,6 +129,10 @@ class LocalForge:
     async def edit_pull(self, number: int, title: str, body: str) -> None:
         self._put(replace(self._board.threads[number], title=title, body=body))
 
+    async def pull_paths(self, number: int) -> list[str]:
+        """None, so that no audit runs here: `taskpact audit` is at hand."""
+        return []
+
     async def set_draft(self, number: int, draft: bool) -> None:
         pass
 

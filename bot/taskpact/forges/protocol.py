@@ -178,6 +178,9 @@ class Repository(Protocol):
 
     async def edit_pull(self, number: int, title: str, body: str) -> None: ...
 
+    async def pull_paths(self, number: int) -> list[str]:
+        """The paths that a PR changes, with both names of a renamed file."""
+
     async def set_draft(self, number: int, draft: bool) -> None: ...
 
     async def report(self, check: CheckReport) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from taskpact.agents.roles import ROLES_FOLDER, Role, RoleError, load_role, parse_role
 from taskpact.agents.tools import Tool
 from taskpact.runner.bench import Bench
+from taskpact.runner.skills import library
 from taskpact.workspace import Worktree
 
 
@@ -22,6 +23,9 @@ async def outfit(bench: Bench, tree: Worktree, name: str) -> AsyncIterator[Outfi
     role = await _role(bench, name)
     guidance = await bench.guidance()
     tools: list[Tool] = []
+    skills = await library(bench)
+    guidance = skills.guidance() + guidance  # first, since a long AGENTS.md is cut
+    tools += skills.tools()
     yield Outfit(role, guidance, tools)
 
 

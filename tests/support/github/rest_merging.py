@@ -46,6 +46,20 @@ def list_matching_refs(call, prefix):
     ]
 
 
+@route(r"GET /pulls/(\d+)/files", pull_requests="read")
+def list_files(call, number):
+    pull = call.pull(number)
+    sides = f"refs/heads/{pull.base}...{pull.head}"
+    names = call.repo.bare.run("diff", "--name-only", "--no-renames", "-z", sides).stdout
+    return call.page([_file(name) for name in names.decode().split("\0")[:-1]])
+
+
+def _file(name):
+    urls = dict.fromkeys(["blob_url", "raw_url", "contents_url"], "https://example.test/file")
+    counts = dict.fromkeys(["additions", "deletions", "changes"], 0)
+    return {"sha": "0" * 40, "filename": name, "status": "changed", **counts, **urls}
+
+
 @route(r"GET /pulls/(\d+)/comments", pull_requests="read")
 def list_remarks(call, number):
     reviews = call.pull(number).reviews

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
-from pydantic import AliasPath, BaseModel, Field, RootModel
+from pydantic import AliasPath, BaseModel, Field, RootModel, model_validator
 
 
 class Identified(BaseModel):
@@ -113,3 +113,14 @@ class Status(Identified):
     status: str
     description: str = ""
     creator: User | None = None
+
+
+class PullFile(Identified):
+    filename: str
+    previous_filename: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _identified_by_name(cls, file: Any) -> Any:
+        """Paging tells entries apart by id, and a file has none."""
+        return file | {"id": hash(str(file.get("filename")))} if isinstance(file, dict) else file

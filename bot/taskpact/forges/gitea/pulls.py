@@ -37,6 +37,10 @@ class Pulls(Resource):
         fields = {"title": _title(title, (await self._pull(number)).draft), "body": body}
         await self._api.write("PATCH", f"/pulls/{number}", fields)
 
+    async def pull_paths(self, number: int) -> list[str]:
+        files = await self._api.all(models.PullFile, f"/pulls/{number}/files")
+        return [path for file in files for path in (file.filename, file.previous_filename) if path]
+
     async def set_draft(self, number: int, draft: bool) -> None:
         pull = await self._pull(number)
         if pull.draft != draft:

@@ -199,3 +199,8 @@ class GraphQLError(BaseModel):
 
 class GraphQL(BaseModel):
     errors: list[GraphQLError] = []
+
+
+class PullFile(BaseModel):
+    filename: str
+    previous_filename: str | None = None

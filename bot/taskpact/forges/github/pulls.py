@@ -31,6 +31,10 @@ class Pulls(Resource):
         fields = {"title": title[:256], "body": body}
         expect(await self._api.send("PATCH", f"/pulls/{number}", fields), 200)
 
+    async def pull_paths(self, number: int) -> list[str]:
+        files = await self._api.all(models.PullFile, f"/pulls/{number}/files")
+        return [path for file in files for path in (file.filename, file.previous_filename) if path]
+
     async def set_draft(self, number: int, draft: bool) -> None:
         pull = parse(models.Pull, await self._api.send("GET", f"/pulls/{number}"))
         if pull.draft == draft or pull.state != "open":

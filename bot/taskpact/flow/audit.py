@@ -1,0 +1,44 @@
+"""The check `taskpact/audit`, on PRs that touch roles or skills. It runs nothing of theirs."""
+
+import structlog
+
+from taskpact.agents.audit import AUDITED, audit
+from taskpact.agents.shelf import of_commit
+from taskpact.flow.parts import Parts
+from taskpact.flow.sight import Sight
+from taskpact.forges.protocol import Annotation, CheckReport, Pull, Refused, Repository
+from taskpact.messages.audit import audit_showing
+from taskpact.workspace import Mirror
+
+MAX_REMEMBERED = 10_000
+
+log = structlog.get_logger()
+
+
+async def audit_pulls(parts: Parts, repo: str, sight: Sight) -> None:
+    """Forgetting costs only reads: a report that is there already is not sent again."""
+    for thread in sight.threads.values():
+        pull = thread.pull
+        if not pull or not thread.open or (repo, pull) in parts.audited:
+            continue
+        try:
+            await _audit(parts.mirror(repo), sight.repo, pull)
+        except Refused as refusal:  # as for a diff too large to list; the gates go on
+            log.warning("a PR was not audited", repo=repo, pr=pull.number, reason=str(refusal))
+        if len(parts.audited) >= MAX_REMEMBERED:
+            parts.audited.clear()
+        parts.audited.add((repo, pull))
+
+
+async def _audit(mirror: Mirror, repo: Repository, pull: Pull) -> None:
+    if not any(path.startswith(AUDITED) for path in await repo.pull_paths(pull.number)):
+        return
+    await mirror.fetch_commit(await repo.remote(), pull.head)
+    shown = audit_showing(await audit(await of_commit(mirror, pull.head)))
+    notes = tuple(
+        Annotation(one.path, one.line or 1, "failure", one.sentence)
+        for one in shown.findings
+        if one.path and one.status == "failed"
+    )
+    words = shown.state, shown.title, shown.summary
+    await repo.report(CheckReport("taskpact/audit", pull.head, pull.number, "audit", *words, notes))
