@@ -28,6 +28,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 APP_RECORD = "github-app.json"
 VENDORS = ("openai", "anthropic")
+AGENT_APIS = {"claude-code": "anthropic", "codex": "openai"}
 
 
 class SettingsError(Exception):
@@ -44,6 +45,14 @@ def _http(url: str) -> str:
     return url.rstrip("/")
 
 
+def _service(text: str) -> str:
+    match = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-f:]+\]):([1-9]\d{0,4})", text.lower(), re.ASCII)
+    if not match or int(match[1]) > 65535:
+        raise ValueError("expected a host and a port, such as db.example.com:5432")
+    return match[0]
+
+
+Service = Annotated[str, AfterValidator(_service)]
 Place = Annotated[Path, AfterValidator(_anchored)]  # relative to the settings file
 Url = Annotated[str, AfterValidator(_http)]
 Word = Annotated[str, Field(pattern=r"^[\w-]+$")]
@@ -74,7 +83,8 @@ class Limits(Section):
 
 
 class Lane(Section):
-    agent: Literal["builtin"] = "builtin"
+    agent: Literal["builtin", "claude-code", "codex", "command"] = "builtin"
+    command: tuple[str, ...] = ()
     api: Literal["openai", "anthropic"] = "openai"
     base_url: Url | None = None
     api_key: SecretStr | None = None
@@ -86,6 +96,21 @@ class Lane(Section):
     fallback: str | None = None
     cool_down_seconds: NonNegativeFloat = 60
     max_concurrent: PositiveInt | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _api_of_agent(cls, given: Any) -> Any:
+        return _with_agents_api(given)
+
+    @model_validator(mode="after")
+    def _suits_agent(self) -> Self:
+        if (api := AGENT_APIS.get(self.agent, self.api)) != self.api:
+            raise ValueError(f"`agent: {self.agent}` needs `api: {api}`")
+        if self.agent == "command" and not self.command:
+            raise ValueError("`agent: command` needs a `command`, such as [my-agent, --yes]")
+        if self.agent == "builtin" and self.command:
+            raise ValueError("`command` needs an `agent`: claude-code, codex or command")
+        return self
 
 
 class GitHubSettings(Section):
@@ -106,7 +131,9 @@ class GiteaSettings(Section):
 
 
 class SandboxSettings(Section):
-    backend: Literal["auto", "bubblewrap", "none"] = "auto"
+    backend: Literal["auto", "bubblewrap", "container", "none"] = "auto"
+    image: str | None = None
+    allow_hosts: tuple[Service, ...] = ()
     mounts: tuple[Place, ...] = ()
     memory_mb: PositiveInt = 8192
     max_processes: PositiveInt = 1024
@@ -133,6 +160,12 @@ class LanguageServer(Section):
     extensions: tuple[str, ...] = Field(min_length=1)
 
 
+class RepoSettings(Section):
+    setup_env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], SecretStr] = {}
+    allow_hosts: tuple[Service, ...] = ()
+    image: str | None = None
+
+
 class Settings(Section):
     data_dir: Place = Field(default_factory=lambda: user_data_path("taskpact"))
     database_url: SecretStr | None = None
@@ -145,6 +178,7 @@ class Settings(Section):
     github: GitHubSettings = GitHubSettings()
     gitea: GiteaSettings | None = None
     sandbox: SandboxSettings = SandboxSettings()
+    repos: dict[str, RepoSettings] = Field(default_factory=dict)
     lanes: dict[str, Lane] = Field(default_factory=dict)
     limits: Limits = Limits()
     skills_dir: Place | None = None
@@ -175,6 +209,17 @@ class Settings(Section):
             url = self.database_url.get_secret_value()
             return re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", url)
         return f"sqlite:///{self.data_dir / 'taskpact.db'}"
+
+    def repo(self, name: str) -> RepoSettings:
+        """Forges ignore the case of names."""
+        named = (repo for key, repo in self.repos.items() if key.lower() == name.lower())
+        return next(named, RepoSettings())
+
+    def sandbox_for(self, repo: RepoSettings) -> SandboxSettings:
+        own: dict[str, object] = {"allow_hosts": (*self.sandbox.allow_hosts, *repo.allow_hosts)}
+        if repo.image and self.sandbox.backend in ("auto", "container"):
+            own |= {"backend": "container", "image": repo.image}
+        return self.sandbox.model_copy(update=own)
 
     def secrets(self) -> list[str]:
         return list(_secrets(self.model_dump()))
@@ -240,8 +285,15 @@ def _merged(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any
     return merged
 
 
+def _with_agents_api(lane: Any) -> Any:
+    if isinstance(lane, dict) and (api := AGENT_APIS.get(str(lane.get("agent")))):
+        return {"api": api} | lane
+    return lane
+
+
 def _with_vendor_key(lane: Any) -> Any:
     """A vendor's key in the environment goes only to that vendor."""
+    lane = _with_agents_api(lane)
     if not isinstance(lane, dict) or "api_key" in lane or "base_url" in lane:
         return lane
     claude = str(lane.get("model")).startswith("claude")

@@ -91,6 +91,8 @@ async def _converse(conduct: Conduct, kit: Outfit, lane: Lane) -> Ending:
         role=kit.role,
         prompt=implementer_brief(assignment, so_far),
         tools=conduct.tools,
+        tree=conduct.progress.tree,
+        env={"TASKPACT_BASE": conduct.progress.base},
         guidance=kit.guidance,
         rotate_at_tokens=lane.rotate_at_tokens,
         max_turns=budget.max_turns - change.spent.turns,

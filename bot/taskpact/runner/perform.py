@@ -36,7 +36,7 @@ async def perform_plan(
         tip = await workspace.mirror.fetch(await errand.lease.remote(), f"refs/heads/{branch}")
         if not tip:
             return blocked(f"The repository has no branch `{branch}`.")
-        bench = Bench(workspace, errand.facts.policy, tip, secrets, errand.settings)
+        bench = Bench(workspace, errand.facts.policy, tip, secrets, settings=errand.settings)
         planner = Planner(bench, errand.lane_name, errand.lane, meter(errand))
         return await planner.plan(request.text, request.guidance, history)
 
@@ -76,7 +76,11 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
     base = await mirror.merge_base(base_tip, head)
     if not base:
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
-    bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets, assignment.settings)
+    queued = key is not None and key.head != change.head  # a merge queue mixes in anyone's PRs
+    own_code = not (queued or any(terms.head for terms in assignment.contract.terms))
+    bench = Bench(
+        workspace, facts.policy, tips[facts.default_branch], secrets, own_code, assignment.settings
+    )
     if assignment.run.job.kind == "consult":
         planner = Planner(bench, assignment.lane_name, assignment.lane, meter(assignment))
         return await planner.consult(assignment.contract, change, head)
