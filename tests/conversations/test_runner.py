@@ -21,8 +21,8 @@ def test_a_wrong_echo_blocks_and_a_question_waits_for_its_answer(world):
     world.model.add(reply(FIX, FINISH), APPROVE)
     world.repo.comment(issue, "eve", "Idle chatter.")
     world.say(issue, "/pact answer Yes, refunds as well.")
-    assert "Answer: Yes, refunds as well." in world.model.requests[4].text
-    assert "Idle chatter." not in world.model.requests[4].text
+    assert "Answer: Yes, refunds as well." in world.model.requests[5].text
+    assert "Idle chatter." not in world.model.requests[5].text
     assert world.repo.labels(issue) == {"task_verified"}
 
 

@@ -13,9 +13,9 @@ from tests.simulation.story import see_through
 from tests.simulation.world import Crash, Fate, World
 from tests.support.world import steady
 
-EXHAUSTIVE = os.environ.get("CI") == "true"
+EXHAUSTIVE = os.environ.get("SWEEP") == "all"
 SHARES = 12 if EXHAUSTIVE else 1  # so that test processes can divide the points among them
-SAMPLE = 2  # how many points a test tries outside CI
+SAMPLE = 12 if os.environ.get("CI") else 2  # how many points a test tries otherwise
 
 
 class Interruption(Fate):

@@ -23,7 +23,11 @@ async def plan_locally(settings: Settings, repo: Path, request: str) -> Outcome:
         workspace = Workspace(Path(scratch), sandbox)
         await workspace.mirror.fetch_commit(Remote(folder), head)
         bench = Bench(
-            workspace, await policy_at(workspace.mirror, head), head, settings.secrets(), settings
+            workspace,
+            await policy_at(workspace.mirror, head),
+            head,
+            settings.secrets(),
+            settings=settings,
         )
         name = bench.policy.lanes.get("planner", "default")
         try:
