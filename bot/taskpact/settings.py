@@ -92,6 +92,7 @@ class Lane(Section):
     rotate_at_tokens: PositiveInt = 90_000
     max_output_tokens: PositiveInt | None = None
     timeout_seconds: PositiveInt = 600
+    echo: bool = True  # off only to measure what it is worth
     prices: Prices | None = None
     fallback: str | None = None
     cool_down_seconds: NonNegativeFloat = 60
@@ -171,6 +172,9 @@ class Settings(Section):
     database_url: SecretStr | None = None
     poll_seconds: NonNegativeFloat = 60  # 0 leaves it all to webhooks
     workers: PositiveInt = 4
+    web_token: SecretStr | None = None
+    public_url: Url | None = None
+    log_format: Literal["text", "json"] = "text"
     keep_days: PositiveInt = 30
     disk_reserve_mb: NonNegativeInt = 200
     dead_after_seconds: PositiveFloat = 60

@@ -13,6 +13,7 @@ from taskpact.cli.run import run
 from taskpact.cli.runner import runner
 from taskpact.cli.schema import schema
 from taskpact.cli.serve import serve
+from taskpact.cli.stats import compare, stats, status
 from taskpact.cli.validate import validate
 from taskpact.cli.verify import verify
 
@@ -22,7 +23,22 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, serve, runner, doctor, validate, verify, plan, run, schema, backup):
+for command in (
+    demo,
+    init,
+    serve,
+    runner,
+    doctor,
+    validate,
+    verify,
+    plan,
+    run,
+    schema,
+    backup,
+    status,
+    stats,
+    compare,
+):
     app.command()(command)
 app.command()(audit)
 app.command()(drill)

@@ -2,7 +2,9 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import get_args
+from urllib.parse import quote
 
 from taskpact.forges.protocol import Annotation, CheckReport
 from taskpact.messages.checks import SUPERSEDED, Showing, queue_showing, showing
@@ -18,13 +20,19 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def owed_checks(pact: Pact) -> list[Owed]:
+def owed_checks(pact: Pact, board: str | None = None) -> list[Owed]:
     return [
-        owed
+        (_linked(report, board, pact, change), shown)
         for change in pact.changes.values()
         for gate in get_args(Gate)
-        for owed in _owed(pact, change, gate)
+        for report, shown in _owed(pact, change, gate)
     ]
+
+
+def _linked(report: CheckReport, board: str | None, pact: Pact, change: Change) -> CheckReport:
+    url = f"{board}/tasks/{pact.ref.repo_key}/{pact.ref.number}/{quote(change.key)}"
+    summary = f"{report.summary}\n\n[Full logs and the timeline]({url})"
+    return replace(report, summary=summary) if board else report
 
 
 def in_doubt(shown: Shown) -> Shown:

@@ -63,7 +63,7 @@ class Publisher:
         await self._checks(only="action_required")
 
     async def _checks(self, only: str | None = None) -> None:
-        for report, shown in owed_checks(self.pact):
+        for report, shown in owed_checks(self.pact, self.parts.settings.public_url):
             if only in (None, report.state):
                 await self._note(in_doubt(shown))
                 await self.repo.report(report)

@@ -1,6 +1,6 @@
 """Running a contract's commands on a tree."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from taskpact.settings import Settings
@@ -32,6 +32,7 @@ class Bench:
     secrets: Sequence[str] = ()
     own_code: bool = False  # nothing on it comes from a fork or a stranger
     settings: Settings = field(default_factory=Settings)
+    keep_log: Callable[[str, str], Awaitable[None]] | None = None
 
     @property
     def mirror(self) -> Mirror:
@@ -54,7 +55,10 @@ class Bench:
             timeout=check.timeout_seconds or DEFAULT_TIMEOUT_SECONDS,
             env={"TASKPACT_BASE": base},
         )
-        return output.but(text=redact(output.text, self.secrets))
+        text = redact(output.text, self.secrets)
+        if self.keep_log and text.strip():
+            await self.keep_log(command_as_run(check.cmd), text)
+        return output.but(text=text)
 
     async def check(self, tree: Worktree, checks: Sequence[Check], base: str) -> list[Verdict]:
         return [verdict_on(check, await self.run(tree, check, base)) for check in checks]

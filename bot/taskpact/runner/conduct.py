@@ -12,7 +12,7 @@ from taskpact.runner.hooks import Hooks
 from taskpact.runner.progress import Progress, Survey
 from taskpact_policies.echo import Echo, check_echo
 from taskpact_policies.evidence import Output, Verdict
-from taskpact_policies.life.events import Echoed
+from taskpact_policies.life.events import Echoed, Tripped
 from taskpact_policies.life.runs import DoneSignal, Hold, Outcome
 from taskpact_policies.phrases import codes
 from taskpact_policies.redact import clip, redact
@@ -21,6 +21,7 @@ MAX_ECHO_REJECTIONS = 2
 MAX_REFUSED_FINISHES = 3
 MAX_WORDS_BYTES = 4000
 MAX_ECHO_ENTRIES = 100
+MAX_STRAYS = 20
 
 
 class Restatement(BaseModel):
@@ -48,16 +49,18 @@ class Conduct:
         self.guard: Verdict | None = None
         self.commands: dict[str, int] = {}  # the latest exit code of each
         # A feature's repair needs no echo: each of its tasks has had one.
-        self._echoed = work.echo is not None or self.assignment.change.kind == "feature"
+        lane, repair = self.assignment.lane, self.assignment.change.kind == "feature"
+        self._echoed = work.echo is not None or repair or not (lane and lane.echo)
         self._rejections, self._refusals = work.echo_rejections, 0
         self.breakers, self._hooks = Breakers(progress), Hooks(self.bench, progress.tree)
+        self._strayed: set[str] = set()
         self._judged: tuple[str, Verdict] | None = None
         working = [
             *reading_tools(progress.tree),
             *more_tools,
             *writing_tools(
                 progress.tree,
-                progress.refusal,
+                self._refusal,
                 env={"TASKPACT_BASE": progress.base},
                 on_command=self._ran,
             ),
@@ -76,6 +79,16 @@ class Conduct:
             return True
         self.outcome = await self.breakers.end_turn()
         return self.outcome is not None
+
+    async def report_strays(self, survey: Survey) -> None:
+        """Each path outside the scope that the session tried, or managed, to change."""
+        for _ in range(min(len(self._strayed | set(survey.strays)), MAX_STRAYS)):
+            await self.assignment.lease.report(Tripped(self.assignment.run.id, "scope_violation"))
+
+    def _refusal(self, path: str) -> str | None:
+        if refusal := self.progress.refusal(path):
+            self._strayed.add(path)
+        return refusal
 
     def _ran(self, command: str, output: Output) -> None:
         self.commands[command.strip()] = output.exit_code
@@ -135,6 +148,8 @@ class Conduct:
             done = DoneSignal(head="", summary=self._words(said.summary), checks=checks)
             raise self._close(Outcome(name="finished", done=done))
         self._refusals += 1
+        self._strayed |= set(survey.strays)
+        await self.assignment.lease.report(Tripped(self.assignment.run.id, "guard_trip"))
         self.assignment.lease.tell(f"The guard refused to finish: {self.guard.sentence}")
         if self._refusals >= MAX_REFUSED_FINISHES:
             raise self._close(Outcome(name="guard_failed", failure=self.guard))

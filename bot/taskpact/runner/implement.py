@@ -85,7 +85,7 @@ async def _converse(conduct: Conduct, kit: Outfit, lane: Lane) -> Ending:
     assignment, bench = conduct.assignment, conduct.bench
     change, budget = assignment.change, budget_of(assignment.contract, assignment.facts)
     so_far = (await conduct.progress.survey()).changes
-    await assignment.lease.report(SessionBegan(assignment.run.id))
+    await assignment.lease.report(SessionBegan(assignment.run.id, lane.rotate_at_tokens))
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
     session = Session(
         role=kit.role,
@@ -110,6 +110,7 @@ async def _leave(conduct: Conduct, ending: Ending, lane: Lane) -> Outcome:
     progress, change = conduct.progress, conduct.assignment.change
     outcome = conduct.outcome or _outcome_of(ending, conduct.assignment)
     survey = conduct.passed or await progress.survey()
+    await conduct.report_strays(survey)
     listed = change.checkpoint.handoff.blockers if change.checkpoint else ()
     news = survey.edited or len(survey.strays) > len(listed)
     if not (outcome.done or outcome.name in ("checkpointed", "stuck") or news):

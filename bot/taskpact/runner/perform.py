@@ -1,6 +1,8 @@
 """From an assignment to its outcome, with every failure given its cause."""
 
 from collections.abc import Awaitable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from taskpact.agents.roles import RoleError
 from taskpact.agents.supervisor import ModelFault
@@ -15,6 +17,7 @@ from taskpact.runner.review import review
 from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
 from taskpact.workspace.workspace import Workspace
 from taskpact_policies.history import Past
+from taskpact_policies.life.events import Logged
 from taskpact_policies.life.model import Request
 from taskpact_policies.life.runs import Fault, GateKey, Hold, Outcome, Result
 from taskpact_policies.scope import Fence
@@ -81,6 +84,7 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
     bench = Bench(
         workspace, facts.policy, tips[facts.default_branch], secrets, own_code, assignment.settings
     )
+    bench = replace(bench, keep_log=partial(_keep_log, assignment))
     if assignment.run.job.kind == "consult":
         planner = Planner(bench, assignment.lane_name, assignment.lane, meter(assignment))
         return await planner.consult(assignment.contract, change, head)
@@ -92,6 +96,10 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
         return await implement(assignment, bench, head, base)
     result = await _gate(assignment, bench, key, base, base_tip)
     return Outcome(name=result.verdict.status, result=result)
+
+
+async def _keep_log(errand: Errand, command: str, text: str) -> None:
+    await errand.lease.report(Logged(errand.run.id, command, text))
 
 
 async def _gate(

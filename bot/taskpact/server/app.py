@@ -15,6 +15,9 @@ from taskpact.forges.github import GitHubForge
 from taskpact.forges.protocol import Forge, Refused
 from taskpact.server.machine import machine
 from taskpact.settings import Settings, SettingsError
+from taskpact.store.views import Views
+from taskpact.web.access import Access, stored_token
+from taskpact.web.board import board_router
 from taskpact.web.setup import setup_router
 from taskpact.workspace import SandboxUnavailable
 from taskpact_webhooks.router import router
@@ -27,6 +30,7 @@ class Service:
     app: FastAPI
     parts: Parts
     setup_token: str
+    web_token: str
 
 
 def forges_of(settings: Settings) -> dict[str, Forge]:
@@ -59,7 +63,10 @@ async def service(settings: Settings) -> AsyncIterator[Service]:
         app.include_router(router(webhook_secret, Intake(parts).store))
         app.include_router(setup_router(settings, setup_token, registered))
         app.add_api_route("/healthz", _healthy)
-        yield Service(app, parts, setup_token)
+        given = settings.web_token
+        web_token = given.get_secret_value() if given else stored_token(settings.data_dir)
+        app.include_router(board_router(Views(parts.pacts.database), Access(web_token)))
+        yield Service(app, parts, setup_token, web_token)
 
 
 async def _healthy() -> dict[str, str]:

@@ -15,7 +15,7 @@ from taskpact.workspace import open_sandbox
 
 
 def listen(settings: Settings, host: str, port: int) -> None:
-    configure_logs(settings.secrets())
+    configure_logs(settings.secrets(), as_json=settings.log_format == "json")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -26,7 +26,7 @@ def listen(settings: Settings, host: str, port: int) -> None:
 
 
 def work(settings: Settings) -> None:
-    configure_logs(settings.secrets())
+    configure_logs(settings.secrets(), as_json=settings.log_format == "json")
     if not settings.database().startswith("postgresql"):
         raise SettingsError("A runner needs `database_url`: the PostgreSQL that the server uses.")
     uvloop.run(_work(settings))
@@ -53,6 +53,8 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         print(f"Taskpact is listening on {url}, with its data in {settings.data_dir}", flush=True)
         if not running.parts.forges:
             print(f"Register its GitHub App at {url}/setup?token={running.setup_token}", flush=True)
+        if not settings.web_token:
+            print(f"The board is at {url}/?token={running.web_token}", flush=True)
         if not settings.lanes:
             print("No lane is set, so people do the tasks, and no agent does.", flush=True)
         # No access log: the set-up link carries its token.

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 import structlog
+from structlog.typing import EventDict
 
 from taskpact_policies.redact import redact
 
@@ -19,15 +20,22 @@ logging.getLogger("dbos").addHandler(_Forward())
 logging.getLogger("dbos").propagate = False
 
 
-def configure_logs(secrets: Sequence[str], level: int = logging.INFO) -> None:
-    render = structlog.dev.ConsoleRenderer(
+def configure_logs(
+    secrets: Sequence[str], level: int = logging.INFO, *, as_json: bool = False
+) -> None:
+    def redacted(logger: object, method: str, entry: EventDict) -> EventDict:
+        return {k: redact(v, secrets) if isinstance(v, str) else v for k, v in entry.items()}
+
+    text = structlog.dev.ConsoleRenderer(
         colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback
     )
     structlog.configure(
         processors=[
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
-            lambda logger, method, entry: redact(render(logger, method, entry), secrets),
+            structlog.processors.format_exc_info,
+            redacted,
+            structlog.processors.JSONRenderer() if as_json else text,
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),

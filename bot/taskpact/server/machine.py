@@ -13,6 +13,7 @@ from taskpact.flow import prune
 from taskpact.flow.parts import Parts
 from taskpact.flow.passes import keep_passing
 from taskpact.flow.reconcile import recall
+from taskpact.flow.reverts import find_reverts
 from taskpact.flow.survey import poll
 from taskpact.forges.protocol import Forge
 from taskpact.server.crew import Crew
@@ -58,6 +59,7 @@ async def machine(
             recall(parts.pacts, runners)
             parts.inbox.wake_repos()
             loops += [keep_passing(parts), _every(interval, pulse.check_the_others)]
+            loops.append(_every(prune.EVERY_SECONDS, lambda: find_reverts(parts)))
             if settings.poll_seconds:
                 loops.append(_every(settings.poll_seconds, lambda: poll(parts)))
         for loop in loops:

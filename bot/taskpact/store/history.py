@@ -2,10 +2,10 @@
 
 from math import ceil
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from taskpact.store.database import Database
-from taskpact.store.tables import finished, meta, runs
+from taskpact.store.tables import finished, meta, runs, tasks
 from taskpact_policies.annealing import Setback
 from taskpact_policies.history import Past
 from taskpact_policies.life.model import Pact
@@ -61,3 +61,9 @@ def note_annealed(database: Database, name: str, now: float) -> None:
         connection.execute(
             row.on_conflict_do_update(index_elements=["name"], set_={"value": str(now)})
         )
+
+
+def note_reverts(database: Database, repo: str, pulls: set[int]) -> None:
+    merged = update(tasks).filter_by(repo=repo, state="done").where(tasks.c.pr.in_(pulls))
+    with database.writing() as connection:
+        connection.execute(merged.values(reverted=True))

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, delete, select, update
 from taskpact.store import inbox
 from taskpact.store.database import Database
 from taskpact.store.history import remember
+from taskpact.store.journal import index_tasks, note_event
 from taskpact.store.ledger import charge
 from taskpact.store.tables import pacts, presses, pulls, repos, runs
 from taskpact_policies.life.events import Commanded, Ended, Event, IssuesSeen, RunEvent, Turned
@@ -65,6 +66,7 @@ class Pacts:
                 here = presses.c.repo == turn.ref.repo_key
                 connection.execute(delete(presses).where(here, presses.c.key.in_(pressed)))
             self._save(connection, before, after)
+            index_tasks(connection, after, now)
         if after.runs != before.runs:
             self.queue.nudge()
         return after
@@ -86,6 +88,7 @@ class Pacts:
                 raise LeaseLost
             after = record(before, [event], now)
             self._save(connection, before, after)
+            note_event(connection, event, now)
             if isinstance(event, Turned):
                 charge(self.database, connection, ref.repo_key, event.run, event.usage)
             if isinstance(event, Ended):

@@ -3,7 +3,7 @@
 from sqlalchemy import delete, exists, select, update
 
 from taskpact.store.database import Database
-from taskpact.store.tables import pacts, presses, repos, runs, wakes
+from taskpact.store.tables import events, logs, pacts, presses, repos, runs, wakes
 from taskpact_policies.life.model import Ref
 
 BATCH = 1000
@@ -21,6 +21,10 @@ class Retention:
 
     def strip(self, run_ids: list[str]) -> None:
         with self.database.writing() as connection:
+            connection.execute(delete(logs).where(logs.c.run.in_(run_ids)))
+            connection.execute(
+                delete(events).where(events.c.run.in_(run_ids), events.c.kind == "turn")
+            )
             connection.execute(
                 update(runs).where(runs.c.id.in_(run_ids)).values(outcome=None, pruned=True)
             )

@@ -144,3 +144,47 @@ spending = Table(
     Column("usd", Double, nullable=False),
     Column("tokens", BigInteger, nullable=False),
 )
+
+# A row per task, derived from the pacts, so that listing needs no document.
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("change", Text, nullable=False),
+    Column("task_id", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("pr", BigInteger),
+    Column("kind", Text),
+    Column("workflow", Text),
+    Column("interventions", Integer, nullable=False),
+    Column("reverted", Boolean, nullable=False, default=False),
+    Column("requested_at", Double, nullable=False),
+    Column("verified_at", Double),
+    Column("updated_at", Double, nullable=False),
+    Index("tasks_by_state", "state", "updated_at"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("run", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("value", BigInteger, nullable=False),
+    Index("events_by_run", "run"),
+)
+
+logs = Table(
+    "logs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Text, nullable=False),
+    Column("command", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("logs_by_run", "run"),
+)

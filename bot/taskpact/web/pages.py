@@ -1,5 +1,7 @@
 """Renders a page that loads nothing from elsewhere and tells nobody its address."""
 
+import secrets
+
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -11,7 +13,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 
-_HEADERS = {
+HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
@@ -23,7 +25,10 @@ _HEADERS = {
 
 
 def page(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    return HTMLResponse(_TEMPLATES.get_template(template).render(values), status, _HEADERS)
+    nonce = secrets.token_urlsafe(12)
+    policy = f"{HEADERS['Content-Security-Policy']}; script-src 'nonce-{nonce}'; connect-src 'self'"
+    html = _TEMPLATES.get_template(template).render(values, nonce=nonce)
+    return HTMLResponse(html, status, HEADERS | {"Content-Security-Policy": policy})
 
 
 def notice(status: int, title: str, text: str) -> HTMLResponse:

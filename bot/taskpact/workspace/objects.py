@@ -49,6 +49,12 @@ class Objects:
             raise WorkspaceError(f"Could not read {path}: {explain(result, None)}.")
         return result.stdout
 
+    async def messages(self, commit: str, most: int) -> str:
+        """Those of the latest commits, one after another."""
+        return as_text(
+            (await self._git.run("log", f"-{most}", "--format=%B", operand(commit), "--")).stdout
+        )
+
     async def files(self, commit: str) -> dict[str, str]:
         return {_decode(e.name): e.id for e in await self._entries("-r", operand(commit))}
 

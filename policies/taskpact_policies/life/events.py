@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from taskpact_policies.commands import Command, Mistake
 from taskpact_policies.echo import Echo
@@ -174,7 +175,20 @@ class BaseTried(RunEvent):
 
 @dataclass(frozen=True)
 class SessionBegan(RunEvent):
-    pass
+    threshold_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Tripped(RunEvent):
+    """For the figures only, like `Logged`; no rule reads either."""
+
+    guard: Literal["guard_trip", "scope_violation"]
+
+
+@dataclass(frozen=True)
+class Logged(RunEvent):
+    command: str
+    text: str
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,7 @@ def _addressed(pact: Pact, event: Commanded) -> list[Change]:
 
 
 def _restart(change: Change) -> None:
+    change.tally = change.tally.but(interventions=change.tally.interventions + 1)
     work = change.work
     work.hold, work.faults, work.not_before = None, [], 0
 

@@ -153,5 +153,6 @@ class Tally(Value):
 
     sessions: int = 0
     checkpoints: int = 0
+    interventions: int = 0
     usage: Usage = Usage()
     spent: Spent = Spent()

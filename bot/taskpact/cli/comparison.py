@@ -1,0 +1,55 @@
+"""Each spec under each of two configurations, in a clone and a data folder of its own."""
+
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import typer
+
+from taskpact.cli.specfile import load_spec
+from taskpact.cli.terminal import Terminal
+from taskpact.cli.validate import problem_lines
+from taskpact.settings import Settings, SettingsError, load_settings
+from taskpact.store.database import Database
+from taskpact.store.views import Views
+from taskpact.workspace.checkout import git
+from taskpact_policies.spec.schema import Spec
+from taskpact_policies.telemetry import Record
+
+
+def run_both(folder: Path, repo: Path, first: Path, second: Path) -> dict[str, list[Record]]:
+    """They take turns, so that a provider's bad hour weighs on both."""
+    specs = [
+        _spec(file) for file in sorted(folder.iterdir()) if file.suffix in (".yml", ".yaml", ".md")
+    ]
+    if not specs:
+        raise SettingsError(f"{folder} holds no .yml, .yaml or .md file.")
+    sides = {f"A: {first.name}": load_settings(first), f"B: {second.name}": load_settings(second)}
+    if lacking := [name for name, settings in sides.items() if not settings.lanes]:
+        raise SettingsError(f"{lacking[0]} sets no lane.")
+    records: dict[str, list[Record]] = {name: [] for name in sides}
+    for number, (spec, text) in enumerate(specs, 1):
+        for name, settings in sides.items():
+            typer.echo(f"Spec {number} of {len(specs)}, under {name}", err=True)
+            records[name] += _run(settings, repo, spec, text)
+    return records
+
+
+def _spec(file: Path) -> tuple[Spec, str]:
+    text, reading = load_spec(str(file))
+    if not reading.spec:
+        raise SettingsError("\n".join(problem_lines(str(file), reading)))
+    return reading.spec, text
+
+
+def _run(settings: Settings, repo: Path, spec: Spec, text: str) -> list[Record]:
+    with tempfile.TemporaryDirectory(prefix="taskpact-compare-") as scratch:
+        clone, data = Path(scratch, "repo"), Path(scratch, "data")
+        git(repo, "clone", "--quiet", ".", str(clone), failure=f"{repo} cannot be cloned.")
+        terminal = Terminal([task.task_id for task in spec.tasks])
+        terminal.attended = False
+        own = {"data_dir": data, "private": settings.private_paths()}
+        terminal.run(settings.model_copy(update=own), clone, spec, text)
+        [file] = data.glob("local/*/*/taskpact.db")
+        with closing(Database(f"sqlite:///{file}")) as database:
+            return Views(database).records()

@@ -1,0 +1,74 @@
+"""`taskpact status`, `stats` and `compare`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from taskpact.cli.options import AsJson, Config, Repo, trying
+
+RepoName = Annotated[
+    str | None, typer.Option("--repo", metavar="OWNER/NAME", help="Only this one.")
+]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+
+
+def status(
+    repo: RepoName = None,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="How many, the latest first.")] = 100,
+    config: Config = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the server's tasks."""
+    from taskpact.cli.figures import print_table, stored
+    from taskpact.store.views import listed
+
+    with trying(), stored(config) as views:
+        tasks = [listed(row) for row in views.tasks(repo, limit=limit)]
+    if as_json:
+        typer.echo(json.dumps({"tasks": tasks}, indent=2))
+    elif tasks:
+        rows = (
+            [f"{t['repo']}#{t['number']}", t["task_id"], t["state"], t["title"], t["reason"]]
+            for t in tasks
+        )
+        print_table(["Where", "Task", "State", "Title", "Reason"], rows)
+    else:
+        typer.echo("There are no tasks.")
+
+
+def stats(
+    by: Annotated[
+        Literal["lane", "workflow", "kind"] | None, typer.Option(help="Compare groups.")
+    ] = None,
+    repo: RepoName = None,
+    config: Config = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Print figures about the server's tasks, with sample sizes and intervals."""
+    from taskpact.cli.figures import print_figures, stored
+    from taskpact_policies.telemetry import figures
+
+    with trying(), stored(config) as views:
+        print_figures(figures(views.records(repo), by), as_json, as_csv)
+
+
+def compare(
+    specs: Annotated[
+        Path, typer.Argument(metavar="SPECS", help="A folder of specs. All count as approved.")
+    ],
+    first: Annotated[Path, typer.Argument(metavar="A", help="One settings file.")],
+    second: Annotated[Path, typer.Argument(metavar="B", help="The other.")],
+    repo: Repo = Path(),
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Run a folder of specs under two settings files, and print their figures side by side."""
+    from taskpact.cli.comparison import run_both
+    from taskpact.cli.figures import print_figures
+    from taskpact_policies.telemetry import figures_of
+
+    with trying():
+        print_figures(figures_of(run_both(specs, repo, first, second)), as_json, as_csv)

@@ -1,0 +1,96 @@
+"""What is written beside a pact so that people can look: a row per task, events and logs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import structlog
+from sqlalchemy import Connection, delete, select, update
+
+from taskpact.store import tables
+from taskpact.store.tables import tasks
+from taskpact_policies.life import events
+from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.status import Status, change_status, status
+
+log = structlog.get_logger()
+
+
+def index_tasks(connection: Connection, pact: Pact, now: float) -> None:
+    here = {"repo": pact.ref.repo_key, "number": pact.ref.number}
+    stored = {row.key: row._asdict() for row in connection.execute(select(tasks).filter_by(**here))}
+    for row in _rows(pact):
+        old = stored.pop(row["key"], None)
+        if old and row.items() <= old.items():
+            continue
+        if not old or old["state"] != row["state"]:
+            log.info(
+                "a task's state changed", pact=pact.ref.key, task=row["task_id"], state=row["state"]
+            )
+        if row["state"] == "verified" and not (old and old["verified_at"]):
+            row["verified_at"] = now
+        if old:
+            mine = update(tasks).filter_by(key=row["key"], **here)
+            connection.execute(mine.values(updated_at=now, **row))
+        else:
+            connection.execute(
+                tasks.insert().values(requested_at=now, updated_at=now, **here, **row)
+            )
+    if stored:
+        connection.execute(delete(tasks).filter_by(**here).where(tasks.c.key.in_(stored)))
+
+
+def note_event(connection: Connection, event: events.RunEvent, now: float) -> None:
+    if isinstance(event, events.Logged):
+        row = tables.logs.insert().values(run=event.run, command=event.command, text=event.text)
+        connection.execute(row)
+    for kind, value in _noted(event):
+        connection.execute(
+            tables.events.insert().values(run=event.run, at=now, kind=kind, value=value)
+        )
+
+
+def _noted(event: events.RunEvent) -> Iterator[tuple[str, int]]:
+    match event:
+        case events.Turned():
+            yield "turn", event.usage.prompt_tokens
+        case events.SessionBegan():
+            yield "session", event.threshold_tokens
+        case events.Echoed(accepted=None):
+            yield "echo_rejection", 1
+        case events.GotStuck():
+            yield "stuck", 1
+        case events.Tripped():
+            yield event.guard, 1
+        case events.Ended() if event.outcome.checkpoint:
+            yield "checkpoint", 1
+
+
+def _rows(pact: Pact) -> Iterator[dict[str, Any]]:
+    for task in pact.listed():
+        spec = task.terms.task if task.terms else None
+        row = _row(pact, pact.change_of(task), status(pact, task))
+        title, kind = (spec.heading, spec.kind) if spec else (pact.title, None)
+        yield row | {"key": task.key, "task_id": task.id, "title": _text(title), "kind": kind}
+    named = {"task_id": f"#{pact.ref.number}", "title": _text(pact.title), "kind": None}
+    if pact.feature:
+        yield _row(pact, pact.feature, change_status(pact, pact.feature)) | named | {"key": "*"}
+    elif pact.errors and not pact.listed() and pact.open:
+        invalid = {"state": "invalid", "reason": "The spec has errors.", "interventions": 0}
+        yield invalid | named | {"key": "*", "change": "*", "workflow": ""}
+
+
+def _row(pact: Pact, change: Change, now: Status) -> dict[str, Any]:
+    names = (one if isinstance(one, str) else one.name for one in pact.facts.policy.workflow)
+    return {
+        "change": change.key,
+        "state": now.state,
+        "reason": _text(now.reason),
+        "pr": change.pr,
+        "interventions": change.tally.interventions,
+        # The policy may change later; the workflow that counts is the one it was worked under.
+        **({} if change.work.finished else {"workflow": "+".join(names)}),
+    }
+
+
+def _text(words: str) -> str:
+    return words[:500].replace("\0", "")
