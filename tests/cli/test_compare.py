@@ -1,0 +1,23 @@
+import json
+
+from taskpact.agents.scripted import reply
+from tests.support import shop
+from tests.support.cli import taskpact
+from tests.support.repos import git
+
+
+def test_echo_on_against_echo_off(desk, model):
+    (desk / "specs").mkdir()
+    (desk / "spec.yml").rename(desk / "specs/spec.yml")
+    settings = json.loads((desk / "settings.yml").read_text())
+    settings["lanes"]["default"]["echo"] = False
+    (desk / "off.yml").write_text(json.dumps(settings))
+    model.add(*shop.ONE_SESSION, reply(shop.FIX), reply(shop.FINISH), shop.APPROVE)
+    done = taskpact("compare", "specs", "settings.yml", "off.yml", "--repo", "repo", "--json")
+    tokens = {
+        f["group"]: f["value"]
+        for f in json.loads(done.stdout)["figures"]
+        if f["name"] == "prompt_tokens"
+    }
+    assert tokens == {"A: settings.yml": 4000, "B: off.yml": 3000}
+    assert git(desk / "repo", "branch", "--format=%(refname:short)") == "main"
