@@ -55,6 +55,8 @@ def _service(text: str) -> str:
 Service = Annotated[str, AfterValidator(_service)]
 Place = Annotated[Path, AfterValidator(_anchored)]  # relative to the settings file
 Url = Annotated[str, AfterValidator(_http)]
+Word = Annotated[str, Field(pattern=r"^[\w-]+$")]
+RoleName = Literal["planner", "implementer", "reviewer", "test-lead", "tester"]
 
 
 class Section(BaseModel):
@@ -90,6 +92,7 @@ class Lane(Section):
     rotate_at_tokens: PositiveInt = 90_000
     max_output_tokens: PositiveInt | None = None
     timeout_seconds: PositiveInt = 600
+    echo: bool = True  # off only to measure what it is worth
     prices: Prices | None = None
     fallback: str | None = None
     cool_down_seconds: NonNegativeFloat = 60
@@ -137,6 +140,27 @@ class SandboxSettings(Section):
     max_processes: PositiveInt = 1024
 
 
+class McpServer(Section):
+    command: tuple[str, ...] = ()
+    url: Url | None = None
+    env: dict[str, SecretStr] = Field(default_factory=dict)
+    headers: dict[str, SecretStr] = Field(default_factory=dict)
+    roles: tuple[RoleName, ...] = ("implementer",)
+    tools: tuple[str, ...] = ("*",)
+    timeout_seconds: PositiveFloat = 60
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("expected either `command` or `url`")
+        return self
+
+
+class LanguageServer(Section):
+    command: tuple[str, ...] = Field(min_length=1)
+    extensions: tuple[str, ...] = Field(min_length=1)
+
+
 class RepoSettings(Section):
     setup_env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], SecretStr] = {}
     allow_hosts: tuple[Service, ...] = ()
@@ -148,6 +172,9 @@ class Settings(Section):
     database_url: SecretStr | None = None
     poll_seconds: NonNegativeFloat = 60  # 0 leaves it all to webhooks
     workers: PositiveInt = 4
+    web_token: SecretStr | None = None
+    public_url: Url | None = None
+    log_format: Literal["text", "json"] = "text"
     keep_days: PositiveInt = 30
     disk_reserve_mb: NonNegativeInt = 200
     dead_after_seconds: PositiveFloat = 60
@@ -158,6 +185,9 @@ class Settings(Section):
     repos: dict[str, RepoSettings] = Field(default_factory=dict)
     lanes: dict[str, Lane] = Field(default_factory=dict)
     limits: Limits = Limits()
+    skills_dir: Place | None = None
+    mcp: dict[Word, McpServer] = Field(default_factory=dict)
+    language_servers: dict[str, LanguageServer] = Field(default_factory=dict)
     private: tuple[Place, ...] = ()  # more paths to hide; the settings file is always one
 
     @field_validator("lanes")
@@ -285,7 +315,7 @@ def _explain(error: Mapping[str, Any]) -> str:
 
 def _secrets(value: object) -> Iterator[str]:
     if isinstance(value, SecretStr):
-        yield value.get_secret_value()
+        yield value.get_secret_value().removeprefix("Bearer ")
     elif isinstance(value, dict):
         for inner in value.values():
             yield from _secrets(inner)

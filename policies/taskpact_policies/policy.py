@@ -7,6 +7,7 @@ from taskpact_policies.spec.document import parse
 from taskpact_policies.spec.problem import Problem, in_order
 from taskpact_policies.spec.schema import Check
 from taskpact_policies.value import Value
+from taskpact_policies.workflow import Phase, workflow_faults
 
 POLICY_PATH = ".taskpact/policy.yml"
 
@@ -28,12 +29,22 @@ SETUP_INPUTS = (
 )
 
 
+class Hooks(Value):
+    before_tool: tuple[str, ...] = ()
+    after_edit: tuple[str, ...] = ()
+    finish: tuple[str, ...] = ()
+
+
 class Policy(Value):
     setup: tuple[str, ...] = ()
     setup_inputs: tuple[str, ...] = SETUP_INPUTS
     integration: tuple[Check, ...] = ()
     protected_paths: tuple[str, ...] = PROTECTED_PATHS
     always_allowed: tuple[str, ...] = ()
+    workflow: tuple[str | Phase, ...] = ("lean",)
+    hooks: Hooks = Hooks()
+    max_repeats: int = 10
+    anneal: bool = False
     max_attempts: int = 3
     review: bool = True
     lanes: dict[str, str] = {}  # noqa: RUF012
@@ -49,4 +60,11 @@ def read_policy(text: str) -> tuple[Policy | None, tuple[Problem, ...]]:
     binder = Binder(document)
     data = binder.model(document.root, Policy) if document.root else {}
     errors = in_order([*document.errors, *binder.errors])
-    return (None if errors else Policy.model_validate(data)), errors
+    if errors:
+        return None, errors
+    policy, line = Policy.model_validate(data), binder.lines.get("workflow", 1)
+    errors = tuple(
+        Problem(line=line, field="workflow", message=fault, example="workflow: thorough")
+        for fault in workflow_faults(policy.workflow)
+    )
+    return (None if errors else policy), errors

@@ -125,7 +125,7 @@ class Supervisor:
     def instructions(self) -> str:
         text = self._session.role.instructions
         if guidance := self.redacted(self._session.guidance).strip():
-            text += "\n\nThe repository's AGENTS.md follows. The contract wins over it.\n\n"
+            text += "\n\nThe repository's own guidance follows. The contract wins over it.\n\n"
             text += clip(guidance, MAX_GUIDANCE_BYTES)
         return text
 

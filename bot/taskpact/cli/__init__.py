@@ -2,15 +2,18 @@
 
 import typer
 
+from taskpact.cli.audit import audit
 from taskpact.cli.backup import backup
 from taskpact.cli.demo import demo
 from taskpact.cli.doctor import doctor
+from taskpact.cli.drill import drill
 from taskpact.cli.init import init
 from taskpact.cli.plan import plan
 from taskpact.cli.run import run
 from taskpact.cli.runner import runner
 from taskpact.cli.schema import schema
 from taskpact.cli.serve import serve
+from taskpact.cli.stats import compare, stats, status
 from taskpact.cli.validate import validate
 from taskpact.cli.verify import verify
 
@@ -20,8 +23,25 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, serve, runner, doctor, validate, verify, plan, run, schema, backup):
+for command in (
+    demo,
+    init,
+    serve,
+    runner,
+    doctor,
+    validate,
+    verify,
+    plan,
+    run,
+    schema,
+    backup,
+    status,
+    stats,
+    compare,
+):
     app.command()(command)
+app.command()(audit)
+app.command()(drill)
 
 
 def main() -> None:

@@ -78,10 +78,9 @@ class RunLease:
         contract = pact.contract(change) if change else None
         if change and contract and "max_usd" in used_up(change, contract, pact.facts):
             self.stopped_by = "max_usd"
-        elif self.lane and await _patiently(
-            self.parts, lambda: reached_cap(self.parts, self.ref.repo_key)
-        ):
-            self.stopped_by = "daily_cap"
+        elif self.lane:
+            cap = await _patiently(self.parts, lambda: reached_cap(self.parts, self.ref.repo_key))
+            self.stopped_by = "daily_cap" if cap else self.stopped_by
         return self.stopped_by != "stopped"
 
     async def interrupted(self) -> None:
@@ -122,7 +121,7 @@ async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:
     """A stale run ends at once, and so does an unwanted gate. A session first saves its work."""
     try:
         while not (await asyncio.wait([work], timeout=WATCH_SECONDS))[0]:
-            session = (await lease.current())[1].job.kind == "session"
+            session = (await lease.current())[1].job.saves_work
             saves = session and (lease.began or not lease.parts.leaving.is_set())
             if not saves and await lease.must_stop():
                 return Outcome(name="stopped")
@@ -142,7 +141,9 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
         if run.job.kind == "plan" and pact.request and not run.stopping:
             name, lease.task_id = lease.lane, "plan"
             past = await asyncio.to_thread(history, parts.pacts.database, pact.ref.repo_key)
-            errand = Errand(run, pact.facts, name, parts.settings.lanes.get(name), lease)
+            errand = Errand(
+                run, pact.facts, name, parts.settings.lanes.get(name), lease, parts.settings
+            )
             return await perform_plan(
                 errand, pact.request, past, workspace, parts.settings.secrets()
             )
@@ -170,11 +171,12 @@ def _assignment(lease: RunLease, pact: Pact, run: Run) -> Assignment | None:
         run=run,
         change=change,
         contract=contract,
-        facts=pact.facts,
+        facts=pact.facts.but(policy=pact.policy),
         run_ref=run_refs(pact.ref) + run.id,
         lane_name=lease.lane,
         lane=lease.parts.settings.lanes.get(lease.lane),
         lease=lease,
+        settings=lease.parts.settings,
     )
 
 

@@ -5,12 +5,14 @@ from pydantic import BaseModel
 from taskpact.agents.files import reading_tools, writing_tools
 from taskpact.agents.tools import Close, Refusal, Tool
 from taskpact.runner.bench import SetupFailed, summed_up, verdict_on
+from taskpact.runner.breakers import Breakers
 from taskpact.runner.briefs import evidence
 from taskpact.runner.gates import moves
+from taskpact.runner.hooks import Hooks
 from taskpact.runner.progress import Progress, Survey
 from taskpact_policies.echo import Echo, check_echo
 from taskpact_policies.evidence import Output, Verdict
-from taskpact_policies.life.events import Echoed
+from taskpact_policies.life.events import Echoed, Tripped
 from taskpact_policies.life.runs import DoneSignal, Hold, Outcome
 from taskpact_policies.phrases import codes
 from taskpact_policies.redact import clip, redact
@@ -19,6 +21,7 @@ MAX_ECHO_REJECTIONS = 2
 MAX_REFUSED_FINISHES = 3
 MAX_WORDS_BYTES = 4000
 MAX_ECHO_ENTRIES = 100
+MAX_STRAYS = 20
 
 
 class Restatement(BaseModel):
@@ -38,7 +41,7 @@ class Summary(BaseModel):
 
 
 class Conduct:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, more_tools: list[Tool]) -> None:
         self.progress, self.assignment, self.bench = progress, progress.assignment, progress.bench
         work = self.assignment.change.work
         self.outcome: Outcome | None = None  # set by the tool that ends the session
@@ -46,24 +49,46 @@ class Conduct:
         self.guard: Verdict | None = None
         self.commands: dict[str, int] = {}  # the latest exit code of each
         # A feature's repair needs no echo: each of its tasks has had one.
-        self._echoed = work.echo is not None or self.assignment.change.kind == "feature"
+        lane, repair = self.assignment.lane, self.assignment.change.kind == "feature"
+        self._echoed = work.echo is not None or repair or not (lane and lane.echo)
         self._rejections, self._refusals = work.echo_rejections, 0
-        self._working = [
+        self.breakers, self._hooks = Breakers(progress), Hooks(self.bench, progress.tree)
+        self._strayed: set[str] = set()
+        self._judged: tuple[str, Verdict] | None = None
+        working = [
             *reading_tools(progress.tree),
+            *more_tools,
             *writing_tools(
                 progress.tree,
-                progress.fence.refusal,
+                self._refusal,
                 env={"TASKPACT_BASE": progress.base},
                 on_command=self._ran,
             ),
             Tool("ask", "Pause the task until a question is answered.", Question, self._ask),
             Tool("finish", "Say that the task is done.", Summary, self._finish, runners_time=True),
         ]
+        self._working = [self.breakers.around(self._hooks.around(tool)) for tool in working]
 
     def tools(self) -> list[Tool]:
         if self._echoed:
             return self._working
         return [Tool("echo", "Restate the contract.", Restatement, self._echo)]
+
+    async def should_stop(self) -> bool:
+        if await self.assignment.lease.must_stop():
+            return True
+        self.outcome = await self.breakers.end_turn()
+        return self.outcome is not None
+
+    async def report_strays(self, survey: Survey) -> None:
+        """Each path outside the scope that the session tried, or managed, to change."""
+        for _ in range(min(len(self._strayed | set(survey.strays)), MAX_STRAYS)):
+            await self.assignment.lease.report(Tripped(self.assignment.run.id, "scope_violation"))
+
+    def _refusal(self, path: str) -> str | None:
+        if refusal := self.progress.refusal(path):
+            self._strayed.add(path)
+        return refusal
 
     def _ran(self, command: str, output: Output) -> None:
         self.commands[command.strip()] = output.exit_code
@@ -113,13 +138,18 @@ class Conduct:
 
     async def _finish(self, said: Summary) -> str:
         survey = await self.progress.survey()
-        self.guard = await self._completion_guard(survey)
+        tree = await self.bench.mirror.tree(survey.snapshot)
+        if not self._judged or self._judged[0] != tree:  # an unchanged tree has its answer
+            self._judged = tree, await self._completion_guard(survey)
+        self.guard = self._judged[1]
         if self.guard.passed:
             self.passed = survey
             checks = tuple(check for check in self.guard.children if check.command)
             done = DoneSignal(head="", summary=self._words(said.summary), checks=checks)
             raise self._close(Outcome(name="finished", done=done))
         self._refusals += 1
+        self._strayed |= set(survey.strays)
+        await self.assignment.lease.report(Tripped(self.assignment.run.id, "guard_trip"))
         self.assignment.lease.tell(f"The guard refused to finish: {self.guard.sentence}")
         if self._refusals >= MAX_REFUSED_FINISHES:
             raise self._close(Outcome(name="guard_failed", failure=self.guard))
@@ -131,6 +161,11 @@ class Conduct:
         if not scope.passed:
             undo = "Put each back as it is in $TASKPACT_BASE, or delete it if it is new."
             return scope.but(sentence=f"{scope.sentence} {undo}")
+        if survey.strays:
+            return Verdict(
+                status="failed",
+                sentence=f"A tester changes only tests. Undo your edits to {codes(survey.strays)}.",
+            )
         contract = self.assignment.contract
         judged = await moves(self.bench, contract, survey.changes, progress.base, survey.snapshot)
         if broken := [verdict for verdict in judged if verdict.status == "failed"]:
@@ -153,4 +188,8 @@ class Conduct:
         if verdict.passed and not survey.changes:
             sentence = "Nothing was changed. If nothing needs to be, say so with `ask`."
             return verdict.but(status="failed", sentence=sentence)
+        event = {"changed": [change.path for change in survey.changes]}
+        hooks = self.bench.policy.hooks.finish if verdict.passed else ()
+        if refusal := await self._hooks.refusal(hooks, event):
+            return verdict.but(status="failed", sentence=" ".join(refusal.split()))
         return verdict

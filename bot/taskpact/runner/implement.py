@@ -1,7 +1,6 @@
 """One implementer's session, from the claim to what it leaves behind."""
 
 from taskpact.agents.prices import has_price
-from taskpact.agents.roles import load_role
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Ending, Session
 from taskpact.runner.bench import Bench, verdict_on
@@ -10,6 +9,7 @@ from taskpact.runner.checkpoint import checkpoint
 from taskpact.runner.conduct import Conduct
 from taskpact.runner.lease import Assignment
 from taskpact.runner.metering import blocked, faulted, meter
+from taskpact.runner.outfit import Outfit, outfit
 from taskpact.runner.progress import Progress
 from taskpact.settings import Lane
 from taskpact.workspace import Conflict
@@ -33,6 +33,10 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
             f"`max_usd` cannot be kept to, since the price of `{lane.model}` is unknown. "
             f"Set `lanes.{assignment.lane_name}.prices`."
         )
+    if lane.agent != "builtin" and (
+        bench.policy.hooks.before_tool or bench.policy.hooks.after_edit
+    ):
+        return blocked(f"The policy has hooks on tools, which `{lane.agent}` could go around.")
     untried = assignment.change.kind == "task" and assignment.change.work.passed_on_base is None
     if untried and (missing := await _try_base(assignment, bench, base)):
         return blocked(
@@ -45,8 +49,9 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
         await bench.set_up(tree)
         if await assignment.lease.must_stop():
             return Outcome(name="stopped")
-        conduct = Conduct(progress)
-        ending = await _converse(conduct, lane)
+        async with outfit(bench, tree, assignment.phase.role or "implementer") as kit:
+            conduct = Conduct(progress, kit.tools)
+            ending = await _converse(conduct, kit, lane)
         return await _leave(conduct, ending, lane)
 
 
@@ -76,23 +81,23 @@ async def _try_base(assignment: Assignment, bench: Bench, base: str) -> str | No
     return next(filter(None, map(missing_program, outputs.values())), None)
 
 
-async def _converse(conduct: Conduct, lane: Lane) -> Ending:
+async def _converse(conduct: Conduct, kit: Outfit, lane: Lane) -> Ending:
     assignment, bench = conduct.assignment, conduct.bench
     change, budget = assignment.change, budget_of(assignment.contract, assignment.facts)
     so_far = (await conduct.progress.survey()).changes
-    await assignment.lease.report(SessionBegan(assignment.run.id))
+    await assignment.lease.report(SessionBegan(assignment.run.id, lane.rotate_at_tokens))
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
     session = Session(
-        role=load_role("implementer"),
-        prompt=implementer_brief(assignment.contract, bench.policy, change, so_far),
+        role=kit.role,
+        prompt=implementer_brief(assignment, so_far),
         tools=conduct.tools,
         tree=conduct.progress.tree,
         env={"TASKPACT_BASE": conduct.progress.base},
-        guidance=await bench.guidance(),
+        guidance=kit.guidance,
         rotate_at_tokens=lane.rotate_at_tokens,
         max_turns=budget.max_turns - change.spent.turns,
         max_seconds=budget.max_minutes * 60 - change.spent.seconds,
-        should_stop=assignment.lease.must_stop,
+        should_stop=conduct.should_stop,
         before_tools=assignment.lease.must_stop,
         interrupted=assignment.lease.interrupted,
         on_turn=meter(assignment),
@@ -105,9 +110,10 @@ async def _leave(conduct: Conduct, ending: Ending, lane: Lane) -> Outcome:
     progress, change = conduct.progress, conduct.assignment.change
     outcome = conduct.outcome or _outcome_of(ending, conduct.assignment)
     survey = conduct.passed or await progress.survey()
+    await conduct.report_strays(survey)
     listed = change.checkpoint.handoff.blockers if change.checkpoint else ()
     news = survey.edited or len(survey.strays) > len(listed)
-    if not (outcome.done or outcome.name == "checkpointed" or news):
+    if not (outcome.done or outcome.name in ("checkpointed", "stuck") or news):
         return outcome
     what = (
         "The work is finished." if outcome.done else f"Checkpoint {change.tally.checkpoints + 1}."

@@ -1,18 +1,23 @@
 """From an assignment to its outcome, with every failure given its cause."""
 
 from collections.abc import Awaitable, Sequence
+from dataclasses import replace
+from functools import partial
 
+from taskpact.agents.roles import RoleError
 from taskpact.agents.supervisor import ModelFault
 from taskpact.runner import gates
 from taskpact.runner.bench import Bench, SetupFailed
 from taskpact.runner.implement import catch_up, implement
 from taskpact.runner.lease import Assignment, Errand
 from taskpact.runner.metering import blocked, faulted, meter
+from taskpact.runner.phases import run_phase
 from taskpact.runner.planner import Planner
 from taskpact.runner.review import review
 from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
 from taskpact.workspace.workspace import Workspace
 from taskpact_policies.history import Past
+from taskpact_policies.life.events import Logged
 from taskpact_policies.life.model import Request
 from taskpact_policies.life.runs import Fault, GateKey, Hold, Outcome, Result
 from taskpact_policies.scope import Fence
@@ -34,7 +39,7 @@ async def perform_plan(
         tip = await workspace.mirror.fetch(await errand.lease.remote(), f"refs/heads/{branch}")
         if not tip:
             return blocked(f"The repository has no branch `{branch}`.")
-        bench = Bench(workspace, errand.facts.policy, tip, secrets)
+        bench = Bench(workspace, errand.facts.policy, tip, secrets, settings=errand.settings)
         planner = Planner(bench, errand.lane_name, errand.lane, meter(errand))
         return await planner.plan(request.text, request.guidance, history)
 
@@ -49,7 +54,7 @@ async def _with_causes(work: Awaitable[Outcome]) -> Outcome:
         return Outcome(name="setup_failed", hold=hold)
     except ModelFault as fault:
         return faulted(fault)
-    except (SandboxUnavailable, PushRefused) as error:
+    except (SandboxUnavailable, PushRefused, RoleError) as error:
         return blocked(str(error))
     except WorkspaceError as error:
         return lost(str(error))
@@ -76,16 +81,25 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
     queued = key is not None and key.head != change.head  # a merge queue mixes in anyone's PRs
     own_code = not (queued or any(terms.head for terms in assignment.contract.terms))
-    bench = Bench(workspace, facts.policy, tips[facts.default_branch], secrets, own_code)
+    bench = Bench(
+        workspace, facts.policy, tips[facts.default_branch], secrets, own_code, assignment.settings
+    )
+    bench = replace(bench, keep_log=partial(_keep_log, assignment))
     if assignment.run.job.kind == "consult":
         planner = Planner(bench, assignment.lane_name, assignment.lane, meter(assignment))
         return await planner.consult(assignment.contract, change, head)
+    if not key and not assignment.phase.writes:
+        return await run_phase(assignment, bench, head, base)
     if not key and change.work.catch_up:
         return await catch_up(assignment, bench, head, base_tip)
     if not key:
         return await implement(assignment, bench, head, base)
     result = await _gate(assignment, bench, key, base, base_tip)
     return Outcome(name=result.verdict.status, result=result)
+
+
+async def _keep_log(errand: Errand, command: str, text: str) -> None:
+    await errand.lease.report(Logged(errand.run.id, command, text))
 
 
 async def _gate(

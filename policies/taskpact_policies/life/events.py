@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from taskpact_policies.commands import Command, Mistake
 from taskpact_policies.echo import Echo
@@ -33,6 +34,7 @@ class BodySeen:
     facts: Facts
     pull: PullState | None = None  # set if the body is a PR's
     linked: PullState | None = None  # the PR in which people do the task
+    annealing: bool = False  # the bot itself filed it, to mend roles and skills
 
 
 @dataclass(frozen=True)
@@ -173,12 +175,30 @@ class BaseTried(RunEvent):
 
 @dataclass(frozen=True)
 class SessionBegan(RunEvent):
-    pass
+    threshold_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Tripped(RunEvent):
+    """For the figures only, like `Logged`; no rule reads either."""
+
+    guard: Literal["guard_trip", "scope_violation"]
+
+
+@dataclass(frozen=True)
+class Logged(RunEvent):
+    command: str
+    text: str
 
 
 @dataclass(frozen=True)
 class Echoed(RunEvent):
     accepted: Echo | None
+
+
+@dataclass(frozen=True)
+class GotStuck(RunEvent):
+    pass
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from taskpact_policies.life.runs import (
     Gate,
     GateKey,
     Hold,
+    Report,
     Result,
     Run,
     Spent,
@@ -100,6 +101,7 @@ class Work(BaseModel):
     echo: Echo | None = None
     echo_rejections: int = 0
     done: DoneSignal | None = None
+    reports: dict[str, Report] = {}  # of the phases that are behind it
     finished: bool = False
     evidence: Verdict | None = None  # what the next session has to mend
     feedback: list[str] = []  # from maintainers
@@ -107,6 +109,7 @@ class Work(BaseModel):
     conflicts: tuple[str, ...] = ()
     failures: int = 0
     consults: int = 0
+    stuck: int = 0
     hold: Hold | None = None
     faults: list[Fault] = []
     not_before: float = 0
@@ -175,6 +178,7 @@ class Pact(BaseModel):
     errors: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
     had_spec: bool = False
+    annealing: bool = False
     tasks: dict[str, Task] = {}
     changes: dict[str, Change] = {}
     request: Request | None = None
@@ -187,6 +191,12 @@ class Pact(BaseModel):
     summoned: dict[str, str] = {}
     outbox: dict[str, Notice] = {}
     receipts: dict[str, Receipt] = {}
+
+    @property
+    def policy(self) -> Policy:
+        """As it binds the work here. Self-annealing is the one way into protected paths."""
+        policy = self.facts.policy
+        return policy.but(protected_paths=(), always_allowed=()) if self.annealing else policy
 
     @property
     def workplaces(self) -> list[Change]:
