@@ -54,13 +54,14 @@ def ordeal(folder, tasks, runners, faults, pause, seed=0):
             strike(fleet, fault, chance.choice(runners) if victim == "runner" else victim)
             struck[f"{fault} {victim}"] += 1
             time.sleep(chance.uniform(0, pause))
-        fleet.finish(30 + 6 * tasks)
+        fleet.finish(180 + 6 * tasks)
         lost, doubled = fleet.audit()
         runs = dict(fleet.outcomes())
         return {"faults": dict(struck), "runs": runs, "lost": lost, "doubled": doubled}
 
 
 def main(tasks=50, seed=0):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or PostgreSQL would outlive us
     began, faults = time.monotonic(), itertools.islice(itertools.cycle(FAULTS), 15)
     with tempfile.TemporaryDirectory() as folder:
         found = ordeal(Path(folder), tasks, ["a", "b"], faults, pause=6, seed=seed)

@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 
-from sqlalchemy import create_engine, select
+from sqlalchemy import create_engine, select, update
 from sqlalchemy.pool import NullPool
 
 from taskpact.agents.scripted import ScriptedModel, reply
@@ -98,6 +98,12 @@ class Fleet:
 
     def send(self, name, number):
         self.processes[name].send_signal(number)
+
+    def stall(self, name):
+        """Also backdates its heartbeat, so that no test needs a limit that load could trip."""
+        self.send(name, signal.SIGSTOP)
+        with self._engine.begin() as connection:
+            connection.execute(update(runners).filter_by(home=self.home(name)).values(seen_at=0))
 
     def end(self, name, number=signal.SIGKILL):
         if name == "server":

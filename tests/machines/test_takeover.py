@@ -1,0 +1,55 @@
+"""One task, handed from process to process."""
+
+import signal
+
+import pytest
+
+from taskpact.agents.scripted import call, reply
+from tests.support.bot import wait_for
+from tests.support.fleet import Fleet, held
+from tests.support.shop import BRANCH, ECHO, FINISH, FIX, FULL
+
+NO_DISK = 10**12
+
+
+@pytest.mark.timeout(600)
+def test_a_task_outlives_a_stall_a_sigterm_and_an_outage(tmp_path):
+    late = held(reply(call("write", path="tests/late.txt", content="stale\n")))
+    endless, last = held(reply()), held(reply(FINISH))
+    example = call("write", path="tests/example.txt", content="2.66\n")
+    with Fleet(tmp_path, dead_after_seconds=18, workers=1) as fleet:
+        fleet.model.add(reply(ECHO), reply(FIX, tokens=FULL), late, reply(example), endless, last)
+        fleet.start("server", disk_reserve_mb=NO_DISK)
+        fleet.start("a")
+        fleet.approve(fleet.open())
+        assert late.asked.wait(120)
+
+        fleet.start("b")
+        fleet.stall("a")
+        assert endless.asked.wait(120)
+        late.go.set()
+        fleet.send("a", signal.SIGCONT)
+        wait_for(lambda: fleet.home("a") in fleet.present())
+
+        assert fleet.end("b", signal.SIGTERM) == 0
+        assert last.asked.wait(120)
+        fleet.postgres.stop()
+        last.go.set()
+        wait_for(lambda: "no job could be taken" in (tmp_path / "a.log").read_text())
+        fleet.postgres.start()
+        fleet.finish(180)
+        endless.go.set()
+
+        homes = [run.runner.partition("-")[0] for run in fleet.runs()]
+        assert homes == [fleet.home(name) for name in "aabaaaa"]
+        assert fleet.outcomes() == {
+            "checkpointed": 1,
+            "infrastructure": 1,
+            "stopped": 1,
+            "finished": 1,
+            "passed": 3,
+        }
+        assert fleet.repo.read(fleet.repo.tip(BRANCH), "tests/example.txt") == "2.66\n"
+        assert list(tmp_path.glob("a/repos/*/worktrees/**/late.txt")) == []
+        assert list(tmp_path.glob("a/repos/*/worktrees/**/example.txt")) != []
+        assert fleet.audit() == ([], [])
