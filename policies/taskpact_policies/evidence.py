@@ -77,7 +77,7 @@ class Usage(Value):
     @property
     def price(self) -> str:
         if not self.unpriced:
-            return f"{self.usd:.2f} USD"
+            return "under 0.01 USD" if 0 < self.usd < 0.005 else f"{self.usd:.2f} USD"
         return f"at least {self.usd:.2f} USD" if self.unpriced < self.requests else "price unknown"
 
     def __add__(self, other: "Usage") -> "Usage":

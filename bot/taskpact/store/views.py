@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Executable, func, select
 
 from taskpact.store.database import Database
 from taskpact.store.tables import events, logs, pacts, repos, runners, runs, tasks, wakes
@@ -99,7 +99,7 @@ class Views:
             "runners": self._all(select(count).select_from(runners)),
         }
 
-    def _all(self, query: Select[Any]) -> list[Row]:
+    def _all(self, query: Executable) -> list[Row]:
         with self.database.reading() as connection:
             return [dict(row) for row in connection.execute(query).mappings()]
 
