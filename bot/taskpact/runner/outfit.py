@@ -4,7 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from taskpact.agents.mcp_tools import mcp_tools
 from taskpact.agents.roles import ROLES_FOLDER, Role, RoleError, load_role, parse_role
+from taskpact.agents.symbols import symbol_tools
 from taskpact.agents.tools import Tool
 from taskpact.runner.bench import Bench
 from taskpact.runner.skills import library
@@ -21,12 +23,14 @@ class Outfit:
 @asynccontextmanager
 async def outfit(bench: Bench, tree: Worktree, name: str) -> AsyncIterator[Outfit]:
     role = await _role(bench, name)
-    guidance = await bench.guidance()
-    tools: list[Tool] = []
-    skills = await library(bench)
-    guidance = skills.guidance() + guidance  # first, since a long AGENTS.md is cut
-    tools += skills.tools()
-    yield Outfit(role, guidance, tools)
+    skills, settings = await library(bench), bench.settings
+    guidance = skills.guidance() + await bench.guidance()  # first, since a long AGENTS.md is cut
+    paths = await bench.mirror.files(bench.trusted)
+    async with (
+        symbol_tools(tree, settings.language_servers, paths) as symbols,
+        mcp_tools(settings.mcp, name) as outside,
+    ):
+        yield Outfit(role, guidance, [*skills.tools(), *symbols, *outside])
 
 
 async def _role(bench: Bench, name: str) -> Role:

@@ -1,0 +1,65 @@
+"""Starts a language server in the sandbox, where it sees the tree and cannot change it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from taskpact.workspace.worktree import Worktree
+
+LIFE_SECONDS = 24 * 3600
+MAX_LINE_BYTES = 16_000_000  # the largest file, as JSON
+JEDI = (
+    "import sys; sys.path.append(sys.argv.pop()); from jedi_language_server.cli import cli; cli()"
+)
+
+Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+
+@asynccontextmanager
+async def launched(tree: Worktree, command: Sequence[str]) -> AsyncIterator[tuple[Stream, Stream]]:
+    """Gives the server's stream and the attendant's. No `command` means our own, for Python."""
+    # Isolated, so that no file of the repository stands in for a module.
+    python = [tree.shell.sandbox.python, "-I", "-S", "-c"]
+    attendant = files(__package__).joinpath("attendant.py").read_text()
+    async with AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="taskpact-")))
+        mounts = [folder]
+        if not command:
+            mounts.append(_packages())
+            command = [*python, JEDI, str(mounts[-1])]
+        server, reader = [await _listen(folder / name, stack) for name in ("server", "files")]
+        argv = [*python, attendant, str(folder), *command]
+        process = asyncio.create_task(
+            tree.exec(argv, timeout=LIFE_SECONDS, read_only=True, mounts=mounts)
+        )
+        try:
+            for stream in (server, reader):
+                await asyncio.wait([stream, process], return_when=asyncio.FIRST_COMPLETED)
+            yield server.result(), reader.result()  # raises if the process ended first
+        finally:
+            process.cancel()
+            await asyncio.gather(process, return_exceptions=True)
+
+
+async def _listen(path: Path, stack: AsyncExitStack) -> asyncio.Future[Stream]:
+    first: asyncio.Future[Stream] = asyncio.get_running_loop().create_future()
+
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if first.done():
+            writer.close()
+        else:
+            stack.callback(writer.transport.abort)
+            first.set_result((reader, writer))
+
+    stack.callback((await asyncio.start_unix_server(accept, path, limit=MAX_LINE_BYTES)).close)
+    return first
+
+
+def _packages() -> Path:
+    spec = find_spec("jedi_language_server")
+    assert spec and spec.origin
+    return Path(spec.origin).parents[1]
