@@ -56,3 +56,9 @@ def test_a_press_keeps_its_key_when_redelivered_and_the_next_has_another():
         return hints("check_run", {"action": "rerequested", "check_run": OURS | {"id": run}})[0].key
 
     assert press(1) == press(1) != press(2)
+
+
+@pytest.mark.parametrize(("sender", "count"), [("Bot", 0), ("User", 1)])
+def test_our_own_comment_is_no_news_but_a_persons_edit_of_it_is(sender, count):
+    edit = {"action": "edited", "issue": {"number": 5}, "comment": {"body": "<!-- taskpact:status"}}
+    assert len(hints("issue_comment", edit | {"sender": {"type": sender}})) == count

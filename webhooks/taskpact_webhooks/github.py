@@ -20,6 +20,14 @@ def hints(event: str, body: bytes) -> list[Hint]:
     return [replace(h, key=hashlib.sha256(body).hexdigest()) if h.rerun_by else h for h in found]
 
 
+def _issue(payload: Payload) -> list[Hint]:
+    """Our own comments and labels come back as events, and tell us nothing."""
+    by_bot = (payload.get("sender") or {}).get("type") == "Bot"
+    marked = ((payload.get("comment") or {}).get("body") or "").startswith("<!-- taskpact:")
+    echoes = ("created", "edited") if marked else ("labeled", "unlabeled")
+    return [] if by_bot and payload.get("action") in echoes else _thread(payload)
+
+
 def _check(payload: Payload) -> list[Hint]:
     check = payload.get("check_run") or payload["check_suite"]
     ours = check.get("name", "").startswith(OUR_CHECKS)
@@ -56,8 +64,8 @@ def _installation(payload: Payload) -> list[Hint]:
 
 
 _READERS: dict[str, Reader] = {
-    "issues": _thread,
-    "issue_comment": _thread,
+    "issues": _issue,
+    "issue_comment": _issue,
     "pull_request": _thread,
     "pull_request_review": _thread,
     "push": partial(payloads.push, "github"),
