@@ -1,5 +1,7 @@
 """Discount codes, which touch storage, pricing and orders, planned in three ways."""
 
+import re
+
 from inline_snapshot import snapshot
 
 from taskpact.agents.scripted import call, reply
@@ -71,8 +73,9 @@ def test_as_a_graph_with_the_unit_pinned(world):
     issue = world.approved(
         spec=graph(*tasks(10), decisions=[pinned], integration=[{"cmd": WHOLE, "expect": "passes"}])
     )
-    assert world.status(issue).partition("<details>")[0] == snapshot("""\
-**Discount codes is verified.** 3 of 3 tasks done. Every gate passed on `SHA`. Its PR is #4.
+    # Tasks that run side by side open their PRs in either order.
+    assert re.sub(r" #\d", " #N", world.status(issue)).partition("<details>")[0] == snapshot("""\
+**Discount codes is verified.** 3 of 3 tasks done. Every gate passed on `SHA`. Its PR is #N.
 
 ```mermaid
 flowchart LR
@@ -86,9 +89,9 @@ flowchart LR
   t1 --> t2
 ```
 
-- **STORE is done.** Its PR was merged. See #2. `maya` approved `STORE@ddf63cb45555`.
-- **PRICE is done.** Its PR was merged. See #3. `maya` approved `PRICE@7f188348c214`.
-- **ORDER is done.** Its PR was merged. See #5. `maya` approved `ORDER@19dcc333fece`.
+- **STORE is done.** Its PR was merged. See #N. `maya` approved `STORE@ddf63cb45555`.
+- **PRICE is done.** Its PR was merged. See #N. `maya` approved `PRICE@7f188348c214`.
+- **ORDER is done.** Its PR was merged. See #N. `maya` approved `ORDER@19dcc333fece`.
 
 """)
 

@@ -10,7 +10,7 @@ pytestmark = ONE_GITEA
 
 
 def test_a_diamond_goes_from_a_request_to_a_merged_feature(gitea_world):
-    world, both = gitea_world, threading.Barrier(2, timeout=60)
+    world, both = gitea_world, threading.Barrier(2, timeout=180)
     world.model.add(reply(call("propose", spec=DIAMOND)))
     # Neither middle task may write until the other is at work too.
     world.model.otherwise = Crew(

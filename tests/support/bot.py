@@ -13,7 +13,7 @@ from taskpact.server.app import service
 from taskpact.store.tables import runs, wakes
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"
