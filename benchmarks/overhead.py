@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from taskpact.agents.symbols.tool import Symbols, symbol_tools
@@ -17,7 +16,7 @@ from tests.support import mcp_server, shop
 from tests.support.repos import make_repo
 from tests.support.world import World
 
-GPT2 = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json"))
+GPT2 = Tokenizer.from_pretrained("openai-community/gpt2").compile()
 STEPS = "".join(f"    total += order.lines[{n}].price * rate\n" for n in range(16))
 FUNCTION = "def price_{}(order, rate):\n    total = 0\n" + STEPS + "    return total\n\n"
 MODULES = {f"m{m}.py": "".join(FUNCTION.format(n) for n in range(100)) for m in range(5)}

@@ -77,7 +77,8 @@ class Client:
                 asked = self._lsp.text_document_document_symbol_async(
                     lsp.DocumentSymbolParams(name)
                 )
-                symbols = list(_flattened(await self._answer(asked) or []))
+                found = await self._answer(asked)
+            symbols = list(_flattened(found or []))
             self._outlines[document.path] = (document.text, symbols)
         return symbols
 

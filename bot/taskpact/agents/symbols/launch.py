@@ -7,6 +7,7 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from taskpact.workspace.worktree import Worktree
 
@@ -38,7 +39,8 @@ async def launched(tree: Worktree, command: Sequence[str]) -> AsyncIterator[tupl
         )
         try:
             for stream in (server, reader):
-                await asyncio.wait([stream, process], return_when=asyncio.FIRST_COMPLETED)
+                either: list[asyncio.Future[Any]] = [stream, process]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             yield server.result(), reader.result()  # raises if the process ended first
         finally:
             process.cancel()
