@@ -143,6 +143,7 @@ To go on, a maintainer comments:
 - The contract is `0e82e0370767`.
 - 2 changed files, all inside the scope.
 - Not machine-checked: Do not rename the file.
+- Tests that this change edits: `tests/test_rounding.txt`.
 
 <details><summary>Output</summary>
 
