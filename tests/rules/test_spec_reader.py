@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taskpact_policies.policy import Policy, read_policy
+from taskpact_policies.policy import Hooks, Policy, read_policy
 from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.spec.fields import GUIDES, example
 from taskpact_policies.spec.reader import read_body, read_yaml
 from taskpact_policies.spec.schema import Budget, Check, Expect, Feature, Scope, Spec, TaskSpec
+from taskpact_policies.workflow import Phase
 from tests.rules.samples import SPEC, spec_with, task_of
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -220,7 +221,7 @@ def test_repairs_end_and_say_so():
 
 
 def test_every_field_has_a_guide():
-    models = (TaskSpec, Scope, Check, Expect, Budget, Feature, Policy)
+    models = (TaskSpec, Scope, Check, Expect, Budget, Feature, Policy, Hooks, Phase)
     assert {name for model in models for name in model.model_fields} | {"tasks"} == set(GUIDES)
 
 
