@@ -13,6 +13,7 @@ POLICY_PATH = ".taskpact/policy.yml"
 
 PROTECTED_PATHS = (
     ".taskpact/",
+    ".claude/skills/",
     ".{github,gitea,forgejo}/workflows/",
     "CODEOWNERS",
     "{.github,.gitea,.forgejo,docs}/CODEOWNERS",

@@ -77,3 +77,13 @@ def test_doctor_finds_a_broken_database_and_a_full_disk(desk, model, monkeypatch
     (desk / "data/taskpact.db").write_text("not a database" * 100)
     monkeypatch.setenv("TASKPACT_DISK_RESERVE_MB", str(10**12))
     assert list(faults()) == ["database", "disk"]
+
+
+def test_doctor_asks_as_the_agent_would_and_looks_for_its_program(desk, model, monkeypatch):
+    model.add(reply(call("ping")), reply(call("ping")))
+    monkeypatch.setenv("TASKPACT_LANES__DEFAULT__AGENT", "codex")
+    monkeypatch.setenv("TASKPACT_LANES__DEFAULT__COMMAND", '["true"]')
+    assert faults() == {}
+    assert model.requests[0].path == "/v1/responses"
+    monkeypatch.setenv("TASKPACT_LANES__DEFAULT__COMMAND", '["no-such-agent"]')
+    assert "lacks `no-such-agent`" in faults()["sandbox"]

@@ -115,3 +115,13 @@ def test_a_failure_that_recurs_files_a_task_that_only_a_person_can_merge(world):
         False,
         False,
     )
+
+
+def test_no_part_of_a_secret_reaches_the_hint_lane(world):
+    key = world.settings["lanes"]["default"]["api_key"] = "zq" * 400
+    world.policy("review: false")
+    world.repo.push("main", {"keys.txt": f"{key} " * 10})
+    look, hint = reply(call("read", path="keys.txt")), reply(call("hint", sentence="Edit."))
+    world.approved(reply(ECHO), *[look] * 3, hint, reply(FIX, FINISH))
+    asked = world.model.requests[4]
+    assert (asked.tools, "zqzq" in asked.text) == (["hint"], False)

@@ -5,7 +5,7 @@ import threading
 from sqlalchemy import select
 
 from taskpact.agents.prices import priced
-from taskpact.agents.scripted import ScriptedModel, failure, reply
+from taskpact.agents.scripted import ScriptedModel, call, failure, reply
 from taskpact.settings import Lane
 from taskpact.store.tables import runs
 from taskpact_policies.evidence import Usage
@@ -97,3 +97,20 @@ def test_a_full_lane_makes_a_task_wait(world):
     finally:
         go.set()
         world.stop()
+
+
+def test_a_phase_that_only_reads_keeps_to_the_budget_too(world):
+    world.policy("{workflow: [triage, implementation], lanes: {planner: spare}}")
+    lanes = world.settings["lanes"]
+    lanes["spare"] = dict(lanes["default"])
+    lanes["default"]["prices"] = A_DOLLAR_A_TURN
+    world.settings["limits"] = {"max_turns": 1}
+    issue = world.approved(spec=WITH_CAP)
+    assert "Set `lanes.spare.prices`." in world.replies()[0]
+
+    world.stop()
+    lanes["spare"]["prices"] = A_DOLLAR_A_TURN
+    world.start()
+    world.model.add(reply(call("read", path="shop/rounding.txt")))
+    world.say(issue, "/pact retry")
+    assert "`triage` ended with no report (`max_turns`)" in world.replies()[0]

@@ -132,3 +132,12 @@ def test_a_role_that_asks_for_both_is_refused(name, tools, message):
         parse_role(
             f"---\r\ntools: {tools}\r\nclosing: {load_role(name).closing}\r\n---\r\nHello.", name
         )
+
+
+def test_a_tester_works_though_the_implementers_lane_asked_for_no_echo(world):
+    world.policy("{workflow: [implementation, testing], review: false, lanes: {tester: spare}}")
+    lanes = world.settings["lanes"]
+    lanes["spare"] = dict(lanes["default"])
+    lanes["default"]["echo"] = False
+    issue = world.approved(reply(FIX, FINISH), reply(TEST, FINISH))
+    assert world.repo.labels(issue) == {"task_verified"}

@@ -36,7 +36,10 @@ def test_every_error_comes_at_once():
     assert [(error.line, error.message) for error in errors] == [
         (1, "`max_atempts` is not a known key; did you mean `max_attempts`?"),
         (3, "Found a mapping; expected a list of shell commands."),
-        (4, "`boss` is not a role; expected `implementer`, `reviewer` or `planner`."),
+        (
+            4,
+            "`boss` is not a role; expected `implementer`, `reviewer`, `planner`, `test-lead`, `tester` or `hint`.",
+        ),
         (5, "`y` does not fit here; expected `manual` or `auto`."),
     ]
 
@@ -44,6 +47,7 @@ def test_every_error_comes_at_once():
 def test_the_default_paths():
     protected = [
         ".taskpact/policy.yml",
+        ".claude/skills/money/SKILL.md",
         ".github/workflows/ci.yml",
         ".gitea/workflows/ci.yml",
         ".forgejo/workflows/ci.yml",

@@ -123,7 +123,7 @@ class Supervisor:
 
     @property
     def instructions(self) -> str:
-        text = self._session.role.instructions
+        text = self.redacted(self._session.role.instructions)
         if guidance := self.redacted(self._session.guidance).strip():
             text += "\n\nThe repository's own guidance follows. The contract wins over it.\n\n"
             text += clip(guidance, MAX_GUIDANCE_BYTES)

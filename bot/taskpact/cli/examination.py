@@ -10,16 +10,21 @@ from pydantic_ai.tools import ToolDefinition
 from sqlalchemy.exc import SQLAlchemyError
 
 from taskpact.agents.endpoint import Endpoint
+from taskpact.agents.external.programs import PROGRAMS
+from taskpact.agents.external.upstream import Upstream
+from taskpact.agents.prices import has_price
 from taskpact.agents.supervisor import End, ModelFault
 from taskpact.server.app import forges_of
-from taskpact.settings import Lane, Settings, SettingsError, load_settings
+from taskpact.settings import Lane, SandboxSettings, Settings, SettingsError, load_settings
 from taskpact.store.database import Database
 from taskpact.workspace import SandboxUnavailable, free_bytes, open_sandbox
 from taskpact.workspace.checkout import git
+from taskpact.workspace.process import Command
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.redact import redact
 
 OLDEST_GIT = (2, 38)
+QUESTION = "Call the `ping` tool, and say nothing."
 PING = ToolDefinition(
     name="ping",
     description="Show that tools work.",
@@ -42,7 +47,7 @@ async def examine(config: Path | None) -> list[Finding]:
         ("settings", _fine("They are valid.")),
         ("git", _git()),
         *await _forges(settings),
-        ("sandbox", await _sandbox(settings)),
+        *await _sandboxes(settings),
         *(lanes or [("lanes", _note(NO_LANE))]),
         ("database", _database(settings)),
         ("disk", _disk(settings)),
@@ -73,37 +78,79 @@ async def _forges(settings: Settings) -> list[Finding]:
     return findings or [("forge", _note(NO_FORGE))]
 
 
-async def _sandbox(settings: Settings) -> Verdict:
+async def _sandboxes(settings: Settings) -> list[Finding]:
+    kinds = {"sandbox": settings.sandbox} | {
+        f"sandbox of {name}": settings.sandbox_for(repo)
+        for name, repo in settings.repos.items()
+        if repo.image
+    }
+    return [(name, await _sandbox(settings, kind)) for name, kind in kinds.items()]
+
+
+async def _sandbox(settings: Settings, kind: SandboxSettings) -> Verdict:
     try:
-        sandbox = await open_sandbox(settings.sandbox, settings.private_paths())
+        sandbox = await open_sandbox(kind, settings.private_paths())
     except SandboxUnavailable as error:
         return _fault(str(error))
+    for name, lane in settings.lanes.items():
+        if program := _program(lane):
+            argv = ["bash", "-c", 'command -v -- "$0"', program]
+            if not (await sandbox.run(Command(argv, timeout=30, env=sandbox.environment()), [])).ok:
+                return _fault(
+                    f"It lacks `{program}`, the agent of the lane `{name}`. Install that on `PATH` "
+                    f"or in the image, or set `lanes.{name}.command` and `sandbox.mounts`."
+                )
     if sandbox.confines:
         return _fine("It confines commands.")
     return _note("`sandbox.backend` is `none`: commands can read this user's files and keys.")
 
 
+def _program(lane: Lane) -> str | None:
+    """What every sandbox must have. A relative path is the repository's to provide."""
+    if lane.agent == "builtin":
+        return None
+    program = PROGRAMS[lane.agent](lane, [], "", "").argv[0]
+    return None if "/" in program and not program.startswith("/") else program
+
+
+async def _ping(name: str, lane: Lane) -> tuple[int, bool]:
+    """The tokens counted, and whether the tool was called, in the API that the agent speaks."""
+    if lane.agent == "codex":
+        tool = {"type": "function", "name": PING.name, "parameters": PING.parameters_json_schema}
+        said = [{"role": "user", "content": [{"type": "input_text", "text": QUESTION}]}]
+        async with aclosing(Upstream(name, lane, str)) as upstream:
+            tap = await upstream.sample("/v1/responses", {"input": said, "tools": [tool]})
+        return tap.finish().prompt_tokens, bool(tap.calls)
+    async with aclosing(Endpoint(name, lane)) as endpoint:
+        answer = await endpoint.request([ModelRequest([UserPromptPart(QUESTION)])], [PING], str)
+    return answer.usage.input_tokens, bool(answer.tool_calls)
+
+
 async def _lane(name: str, lane: Lane) -> Verdict:
-    question = ModelRequest([UserPromptPart("Call the `ping` tool, and say nothing.")])
     try:
-        async with aclosing(Endpoint(name, lane)) as endpoint:
-            answer = await endpoint.request([question], [PING], str)
+        tokens, called = await _ping(name, lane)
     except ModelFault as fault:
         later = " If the settings are right, try again later." * (fault.cause == "provider")
         return _fault(fault.message + later)
     except End:
         return _fault(f"Even one line overflows the context. Check `lanes.{name}.model`.")
-    if not answer.usage.input_tokens:
+    if not tokens:
         return _fault(
             "The endpoint reports no token usage, which sessions rotate by. "
             f"Point `lanes.{name}.base_url` at one that does."
         )
-    if not answer.tool_calls:
+    if not called:
         return _fault(
             "The model did not call the tool that it was asked to. "
             f"Set `lanes.{name}.model` to one that can, and enable tool calls on its server."
         )
-    return _fine(f"`{lane.model}` answers, reports usage and calls tools.")
+    works = f"`{lane.model}` answers, reports usage and calls tools."
+    if not has_price(lane):
+        return _note(
+            f"{works} Its price is unknown, so `limits.daily_usd` does not count it, and a task "
+            f"with a `max_usd` blocks on it. Set `lanes.{name}.prices`."
+        )
+    return _fine(works)
 
 
 def _database(settings: Settings) -> Verdict:

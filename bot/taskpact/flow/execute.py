@@ -76,7 +76,7 @@ class RunLease:
             return True
         change = pact.changes.get(run.job.change) if run.job.kind == "session" else None
         contract = pact.contract(change) if change else None
-        if change and contract and "max_usd" in used_up(change, contract, pact.facts):
+        if self.lane and change and contract and "max_usd" in used_up(change, contract, pact.facts):
             self.stopped_by = "max_usd"
         elif self.lane:
             cap = await _patiently(self.parts, lambda: reached_cap(self.parts, self.ref.repo_key))

@@ -11,11 +11,11 @@ from taskpact.agents.roles import Role
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Session
 from taskpact.agents.tools import Close, Refusal, Tool
-from taskpact.runner.metering import meter
+from taskpact.runner.metering import escapes_budget, meter
 from taskpact.runner.progress import Progress
 from taskpact_policies.life.events import GotStuck
 from taskpact_policies.life.runs import Hold, Outcome
-from taskpact_policies.redact import clip
+from taskpact_policies.redact import clip, redact
 
 ALIKE = 0.9
 TURNS = 3
@@ -66,7 +66,8 @@ class Breakers:
 
     async def end_turn(self) -> Outcome | None:
         """How the session must end, if it must."""
-        self._turns = [*self._turns, clip(self._turn, MAX_TURN_BYTES)][-TURNS:]
+        turn = redact(self._turn, self._progress.bench.secrets)  # a cut could halve a secret
+        self._turns = [*self._turns, clip(turn, MAX_TURN_BYTES)][-TURNS:]
         self._turn, turns = "", self._turns
         if len(turns) < TURNS or not all(_alike(a, b) for a, b in pairwise(turns)):
             return None
@@ -99,7 +100,7 @@ class Breakers:
         assignment, hints = self._assignment, []
         name = assignment.facts.policy.lanes.get("hint", "default")
         lane = assignment.settings.lanes.get(name)
-        if not lane or lane.agent != "builtin":
+        if not lane or lane.agent != "builtin" or escapes_budget(assignment, lane):
             return PLAIN_HINT
 
         async def hint(said: Hint) -> str:

@@ -48,9 +48,10 @@ class Conduct:
         self.passed: Survey | None = None  # the tree that the guard let through
         self.guard: Verdict | None = None
         self.commands: dict[str, int] = {}  # the latest exit code of each
-        # A feature's repair needs no echo: each of its tasks has had one.
-        lane, repair = self.assignment.lane, self.assignment.change.kind == "feature"
-        self._echoed = work.echo is not None or repair or not (lane and lane.echo)
+        # A feature's repair needs no echo, since each of its tasks had one. A tester has no `echo`.
+        exempt = self.assignment.change.kind == "feature" or self.assignment.phase.role == "tester"
+        lane = self.assignment.lane
+        self._echoed = work.echo is not None or exempt or not (lane and lane.echo)
         self._rejections, self._refusals = work.echo_rejections, 0
         self.breakers, self._hooks = Breakers(progress), Hooks(self.bench, progress.tree)
         self._strayed: set[str] = set()

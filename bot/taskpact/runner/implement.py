@@ -1,6 +1,5 @@
 """One implementer's session, from the claim to what it leaves behind."""
 
-from taskpact.agents.prices import has_price
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Ending, Session
 from taskpact.runner.bench import Bench, verdict_on
@@ -15,7 +14,6 @@ from taskpact.settings import Lane
 from taskpact.workspace import Conflict
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.expectation import missing_program
-from taskpact_policies.life.budget import budget_of
 from taskpact_policies.life.events import BaseTried, SessionBegan
 from taskpact_policies.life.runs import Context, Outcome
 from taskpact_policies.phrases import codes
@@ -28,11 +26,6 @@ async def implement(assignment: Assignment, bench: Bench, start: str, base: str)
     lane = assignment.lane
     if not lane:
         return blocked(f"This server has no lane `{assignment.lane_name}`.")
-    if budget_of(assignment.contract, assignment.facts).max_usd and not has_price(lane):
-        return blocked(
-            f"`max_usd` cannot be kept to, since the price of `{lane.model}` is unknown. "
-            f"Set `lanes.{assignment.lane_name}.prices`."
-        )
     if lane.agent != "builtin" and (
         bench.policy.hooks.before_tool or bench.policy.hooks.after_edit
     ):
@@ -83,7 +76,7 @@ async def _try_base(assignment: Assignment, bench: Bench, base: str) -> str | No
 
 async def _converse(conduct: Conduct, kit: Outfit, lane: Lane) -> Ending:
     assignment, bench = conduct.assignment, conduct.bench
-    change, budget = assignment.change, budget_of(assignment.contract, assignment.facts)
+    change = assignment.change
     so_far = (await conduct.progress.survey()).changes
     await assignment.lease.report(SessionBegan(assignment.run.id, lane.rotate_at_tokens))
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
@@ -95,8 +88,8 @@ async def _converse(conduct: Conduct, kit: Outfit, lane: Lane) -> Ending:
         env={"TASKPACT_BASE": conduct.progress.base},
         guidance=kit.guidance,
         rotate_at_tokens=lane.rotate_at_tokens,
-        max_turns=budget.max_turns - change.spent.turns,
-        max_seconds=budget.max_minutes * 60 - change.spent.seconds,
+        max_turns=assignment.left.turns,
+        max_seconds=assignment.left.seconds,
         should_stop=conduct.should_stop,
         before_tools=assignment.lease.must_stop,
         interrupted=assignment.lease.interrupted,

@@ -5,10 +5,11 @@ from typing import Protocol
 
 from taskpact.settings import Lane, Settings
 from taskpact.workspace.remote import Remote
+from taskpact_policies.life.budget import budget_of
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.events import RunEvent
 from taskpact_policies.life.model import Change, Facts
-from taskpact_policies.life.runs import Run
+from taskpact_policies.life.runs import Run, Spent
 from taskpact_policies.workflow import Phase
 
 
@@ -52,3 +53,11 @@ class Assignment(Errand):
     @property
     def phase(self) -> Phase:
         return self.run.job.phase
+
+    @property
+    def left(self) -> Spent:
+        """The turns and seconds that the task's sessions may still use."""
+        budget, spent = budget_of(self.contract, self.facts), self.change.spent
+        return Spent(
+            turns=budget.max_turns - spent.turns, seconds=budget.max_minutes * 60 - spent.seconds
+        )

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from taskpact.agents.prices import priced
+from taskpact.agents.prices import has_price, priced
 from taskpact.agents.supervisor import ModelFault, Turn
-from taskpact.runner.lease import Errand
+from taskpact.runner.lease import Assignment, Errand
+from taskpact.settings import Lane
+from taskpact_policies.life.budget import budget_of
 from taskpact_policies.life.events import Turned
 from taskpact_policies.life.runs import Fault, Hold, Outcome
 
@@ -20,6 +22,11 @@ def meter(errand: Errand) -> Callable[[Turn], Awaitable[None]]:
         await errand.lease.report(Turned(errand.run.id, usage, turn.seconds))
 
     return on_turn
+
+
+def escapes_budget(assignment: Assignment, lane: Lane) -> bool:
+    """What has no price would never count towards `max_usd`."""
+    return bool(budget_of(assignment.contract, assignment.facts).max_usd) and not has_price(lane)
 
 
 def faulted(fault: ModelFault) -> Outcome:

@@ -10,7 +10,7 @@ from taskpact.runner import gates
 from taskpact.runner.bench import Bench, SetupFailed
 from taskpact.runner.implement import catch_up, implement
 from taskpact.runner.lease import Assignment, Errand
-from taskpact.runner.metering import blocked, faulted, meter
+from taskpact.runner.metering import blocked, escapes_budget, faulted, meter
 from taskpact.runner.phases import run_phase
 from taskpact.runner.planner import Planner
 from taskpact.runner.review import review
@@ -66,6 +66,11 @@ def lost(message: str, retry_after: float | None = None) -> Outcome:
 
 
 async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequence[str]) -> Outcome:
+    if (lane := assignment.lane) and escapes_budget(assignment, lane):
+        return blocked(
+            f"`max_usd` cannot be kept to, since the price of `{lane.model}` is unknown. "
+            f"Set `lanes.{assignment.lane_name}.prices`."
+        )
     mirror, change, facts = workspace.mirror, assignment.change, assignment.facts
     remote = await assignment.lease.remote()
     tips = {}

@@ -72,7 +72,15 @@ async def _study(assignment: Assignment, bench: Bench, role: str, head: str, bas
     diff = redact(await bench.mirror.diff(base, head), bench.secrets)
     prompt = reviewer_brief(assignment, diff)
     reason = await read_through(
-        bench, head, role, prompt, tools, assignment.lane_name, assignment.lane, meter(assignment)
+        bench,
+        head,
+        role,
+        prompt,
+        tools,
+        assignment.lane_name,
+        assignment.lane,
+        meter(assignment),
+        assignment.left,
     )
     unfinished = f"The phase `{assignment.phase.name}` ended with no report (`{reason}`)."
     return outcomes[0] if outcomes else blocked(unfinished)

@@ -9,6 +9,7 @@ from taskpact.agents.tools import Tool
 from taskpact.runner.bench import Bench
 from taskpact.runner.outfit import outfit
 from taskpact.settings import Lane
+from taskpact_policies.life.runs import Spent
 
 MAX_TURNS = 30
 MAX_SECONDS = 15 * 60
@@ -23,8 +24,12 @@ async def read_through(
     lane_name: str,
     lane: Lane | None,
     on_turn: Callable[[Turn], Awaitable[None]],
+    left: Spent | None = None,
 ) -> str:
-    """Why the session ended. Raises the model's fault, if it was one."""
+    """Why the session ended. Raises the model's fault, if it was one.
+
+    `left` is the rest of the task's budget, for a session that spends from it.
+    """
     if not lane:
         raise ModelFault("settings", f"This server has no lane `{lane_name}`.")
     async with bench.workspace.checkout(commit) as tree, outfit(bench, tree, role) as kit:
@@ -36,8 +41,8 @@ async def read_through(
             tree=tree,
             guidance=kit.guidance,
             rotate_at_tokens=None,
-            max_turns=MAX_TURNS,
-            max_seconds=MAX_SECONDS,
+            max_turns=min(MAX_TURNS, left.turns) if left else MAX_TURNS,
+            max_seconds=min(MAX_SECONDS, left.seconds) if left else MAX_SECONDS,
             on_turn=on_turn,
             secrets=bench.secrets,
         )

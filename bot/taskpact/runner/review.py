@@ -48,6 +48,7 @@ async def review(assignment: Assignment, bench: Bench, head: str, base: str) -> 
         assignment.lane_name,
         assignment.lane,
         meter(assignment),
+        assignment.left if assignment.run.job.kind == "session" else None,
     )
     if not opinions:
         sentence = f"Could not run: the reviewer gave no verdict (`{reason}`)."

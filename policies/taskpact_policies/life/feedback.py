@@ -2,12 +2,15 @@
 
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.life.phases import recall_implementer
 from taskpact_policies.life.runs import Hold
 from taskpact_policies.life.status import bot_works_on, change_status
 
 
 def send_back(pact: Pact, change: Change, evidence: Verdict) -> None:
     work = change.work
+    if work.finished:  # so a gate sends it, not a phase
+        recall_implementer(change)
     work.failures += 1
     work.finished, work.evidence = False, evidence
     if work.failures >= pact.facts.policy.max_attempts:

@@ -9,6 +9,7 @@ from taskpact_policies.life.events import Amnesia, Commanded
 from taskpact_policies.life.landing import MergeOrder
 from taskpact_policies.life.model import WHOLE, Answer, Change, Pact
 from taskpact_policies.life.notices import Help, Reply
+from taskpact_policies.life.phases import recall_implementer
 from taskpact_policies.life.planning import ask_for_plan, decide
 from taskpact_policies.life.runs import Spent
 from taskpact_policies.life.status import RETRY, VERIFY, bot_works_on, change_status, needs_session
@@ -179,6 +180,7 @@ def _fix(pact: Pact, event: Commanded, command: Command, now: float) -> None:
         raise Refusal("There is no new review feedback. Say what to fix.", "/pact fix TEXT")
     pact.heard += fresh
     _restart(change)
+    recall_implementer(change)
     work = change.work
     work.feedback = [*work.feedback, *notes][-MAX_FEEDBACK:]
     work.finished, work.failures, change.round = False, 0, change.round + 1

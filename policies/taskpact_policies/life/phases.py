@@ -20,6 +20,11 @@ def current_phase(pact: Pact, change: Change) -> Phase:
     return next(iter(remaining(pact, change)), IMPLEMENTATION)
 
 
+def recall_implementer(change: Change) -> None:
+    """It goes next, ahead of any phases that are left, which could not mend anything."""
+    change.work.reports.pop(IMPLEMENTATION.name, None)
+
+
 def rewind(pact: Pact, change: Change, rejecter: str) -> None:
     """Back to the last phase before `rejecter` that can write."""
     workflow = workflow_of(pact, change)

@@ -194,7 +194,8 @@ def _session_obstacle(pact: Pact, change: Change, contract: Contract) -> Status 
         reason = f"This server has no lane `{lane}`. It has {known}."
         return Status(state="blocked", reason=reason, command=RETRY)
     used = list(used_up(change, contract, pact.facts).values())
-    if used and not change.run:  # an open session keeps to the budget by itself
+    # An open session keeps to the budget by itself, and a command spends none of it.
+    if used and not change.run and current_phase(pact, change).role:
         return Status(state="blocked", reason=f"{used[0]} is used up.", command=RETRY)
     if change.waits_for:
         reason = f"It waits for {change.waits_for}, whose paths may overlap its own."

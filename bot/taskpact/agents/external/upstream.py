@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import aclosing, suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -78,6 +79,18 @@ class Upstream:
             message = f"The model endpoint could not be reached. Check {setting}."
             raise ModelFault("provider", message) from None
         raise self.failure(response.status_code, said, _retry_after(response))
+
+    async def sample(self, path: str, body: dict[str, Any]) -> Tap:
+        """A request of our own, whose reply goes to no program."""
+
+        async def discard(message: object) -> None:
+            return None
+
+        exchange = Exchange(path, {}, discard, body | {"model": self._lane.model, "stream": True})
+        tap = await self.relay(await self.ask(exchange), exchange)
+        if tap.error:
+            raise self.failure(200, tap.error)
+        return tap
 
     async def relay(self, response: httpx2.Response, exchange: Exchange) -> Tap:
         kind = response.headers.get("content-type", "application/json")
