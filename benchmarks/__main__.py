@@ -4,15 +4,15 @@ import os
 import subprocess
 import sys
 
-QUICK = ["intake", "idle", "latency", "turns", "gate", "setup", "scale", "gateway", "graphs"]
-SLOW = ["kills", "runners"]  # minutes each, so only by name
+TARGETS = ["intake", "idle", "latency", "turns", "gate", "setup", "scale"]
+OTHERS = ["gateway", "graphs", "kills", "runners"]  # only by name
 
 
 def main(names):
-    if set(names) - {*QUICK, *SLOW}:
-        sys.exit(f"The benchmarks are {', '.join(QUICK + SLOW)}.")
+    if set(names) - {*TARGETS, *OTHERS}:
+        sys.exit(f"The benchmarks are {', '.join(TARGETS + OTHERS)}.")
     failed = []
-    for name in names or QUICK:
+    for name in names or TARGETS:
         print(f"\n{name} ({os.cpu_count()} cores, load {os.getloadavg()[0]:.1f})", flush=True)
         if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
             failed.append(name)

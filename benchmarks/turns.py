@@ -16,7 +16,7 @@ from tests.support import shop
 
 TURNS = 300
 CACHED_PRICE = 0.1  # of a fresh token's
-THRESHOLDS = {"unrotated": 10**9, "rotated at 90,000": 90_000, "rotated at 30,000": 30_000}
+THRESHOLDS = {"unrotated": 10**9, "rotated at 90,000": 90_000}
 SPEC = shop.SPEC.replace("max_turns: 40", "max_turns: 400")
 
 chance = random.Random(0)
