@@ -23,11 +23,11 @@ def pytest_generate_tests(metafunc):
     """The tests of this folder itself run on both forges."""
     neutral = metafunc.definition.path.parent == Path(__file__).parent
     if neutral and metafunc.function.__name__ not in NOT_ON_GITEA:
-        metafunc.parametrize("kind", ["github", pytest.param("gitea", marks=ONE_GITEA)])
+        metafunc.parametrize("forge_name", ["github", pytest.param("gitea", marks=ONE_GITEA)])
 
 
 @pytest.fixture
-def kind():
+def forge_name():
     return "github"
 
 
@@ -38,9 +38,9 @@ def hub(tmp_path):
 
 
 @pytest.fixture
-def repo(kind, request, tmp_path):
+def repo(forge_name, request, tmp_path):
     """The people's side of the repository."""
-    if kind == "github":
+    if forge_name == "github":
         yield request.getfixturevalue("hub").create_repo("acme/shop", files=FILES, writers=["maya"])
     else:
         with request.getfixturevalue("gitea").repo(tmp_path, FILES) as repo:
@@ -84,9 +84,9 @@ def address(repo):
 
 
 @pytest.fixture
-def bot(kind, request, address):
+def bot(forge_name, request, address):
     """The bot's side of the repository."""
-    if kind == "github":
+    if forge_name == "github":
         return request.getfixturevalue("connect")().repository(address)
     bot = request.getfixturevalue("connect_gitea")().repository(address)
     bot.merge = patient(bot.merge)

@@ -75,11 +75,11 @@ async def test_only_writers_can_write(bot):
     assert not await bot.can_write("carl")
 
 
-async def test_an_issue_is_read_as_it_is_now(bot, repo, kind):
+async def test_an_issue_is_read_as_it_is_now(bot, repo, forge_name):
     number = repo.open_issue("carl", "Rounding", "")
     thread = Thread(number, "Rounding", "", User("carl"), open=True, labels=frozenset())
     assert await bot.thread(number) == thread
-    assert await bot.never_edited(number) == (kind == "github")  # Gitea cannot vouch
+    assert await bot.never_edited(number) == (forge_name == "github")  # Gitea cannot vouch
     repo.edit_body(number, "carl", "New\r\n")
     repo.label(number, "maya", "bug")
     repo.close(number, "maya")

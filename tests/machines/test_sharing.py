@@ -55,11 +55,12 @@ def test_a_session_waits_a_little_for_the_runner_with_its_worktree(waiting, pres
 def test_a_busy_server_answers_and_a_restored_one_starts_no_cancelled_job(world):
     data, backup = world.settings["data_dir"], world.folder / "backup"
     world.settings["workers"] = 1
-    first, second = world.open(), world.open()
+    apart = shop.SPEC.replace('shop/rounding.txt, "tests/**"', "README.md")
+    first, second = world.open(), world.open(shop.body(apart))
     world.model.add(busy := held(reply(shop.ECHO)))
     world.repo.comment(first, "maya", shop.approval())
     assert busy.asked.wait(60)
-    world.repo.comment(second, "maya", shop.approval())
+    world.repo.comment(second, "maya", shop.approval(apart))
     world.repo.comment(second, "carl", "/pact help")
     assert "/pact cancel" in wait_for(world.replies)[0]
     assert [queued.runner for queued in world.pact(second).runs] == [None]

@@ -12,7 +12,7 @@ pytestmark = ONE_GITEA
 
 
 @pytest.fixture
-def kind():
+def forge_name():
     return "gitea"
 
 
