@@ -9,6 +9,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 
 from sqlalchemy import create_engine, select, update
 from sqlalchemy.pool import NullPool
@@ -22,12 +23,22 @@ from tests.support.github import FakeGitHub
 from tests.support.postgres import Postgres
 from tests.support.sandboxes import best_backend
 
+PATH = "shop/rounding.txt"
+
 
 def agent(request):
     """Does the shop's task from wherever a session takes it up."""
     if "verdict" in request.tools:
         return shop.APPROVE
-    return reply(shop.ECHO) if request.tools == ["echo"] else reply(shop.FIX, shop.FINISH)
+    path = re.search(r"shop/rounding[\d-]*\.txt", request.text)[0]
+    calls = [shop.ECHO] if request.tools == ["echo"] else [shop.FIX, shop.FINISH]
+    return reply(*(replace(c, arguments=c.arguments.replace(PATH, path)) for c in calls))
+
+
+def spec_of(number):
+    """Tasks with overlapping paths take turns, so each after the first has a file of its own."""
+    own = shop.SPEC.replace(', "tests/**"', "").replace(PATH, f"shop/rounding-{number}.txt")
+    return shop.SPEC if number == 1 else own
 
 
 def thinking(seconds):
@@ -113,14 +124,17 @@ class Fleet:
         return process.returncode
 
     def open(self, count=1):
-        numbers = [self.repo.open_issue("carl", "Rounding", shop.body()) for _ in range(count)]
+        numbers = [
+            self.repo.open_issue("carl", "Rounding", shop.body(spec_of(len(self.repo.issues) + 1)))
+            for _ in range(count)
+        ]
         self.issues += numbers
         wait_for(lambda: all(self.repo.labels(number) for number in numbers), 120)
         return numbers
 
     def approve(self, numbers):
         for number in numbers:
-            self.repo.comment(number, "maya", shop.approval())
+            self.repo.comment(number, "maya", shop.approval(spec_of(number)))
 
     def verified(self):
         return sum(self.repo.labels(number) == {"task_verified"} for number in self.issues)
