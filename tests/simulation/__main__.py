@@ -1,8 +1,10 @@
 """`python -m tests.simulation --seeds N [--first SEED]` runs many seeds, and names the failures."""
 
 import argparse
+import logging
 import sys
 
+from taskpact.server.logs import configure_logs
 from tests.simulation.chaos import simulate
 from tests.simulation.witness import Broken
 
@@ -10,6 +12,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--seeds", type=int, default=1000)
 parser.add_argument("--first", type=int, default=0)
 options, failures = parser.parse_args(), 0
+configure_logs([], logging.INFO if options.seeds == 1 else logging.ERROR)
 for done, seed in enumerate(range(options.first, options.first + options.seeds), 1):
     try:
         simulate(seed)
