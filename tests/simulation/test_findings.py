@@ -1,6 +1,6 @@
 """What seeds have found, staged by hand, since any change of the code deals a seed anew."""
 
-from taskpact.forges.protocol import Unavailable
+from taskpact.forges.protocol import Refused, Unavailable
 from tests.simulation.people import Issue
 from tests.simulation.world import Fate, World
 from tests.support import shop
@@ -40,3 +40,17 @@ def test_a_checkpoint_is_posted_though_its_pr_was_merged_before_it_was_pushed():
         world.settle()
         assert (issue.states, issue.pact.outbox) == ({"done"}, {})
         assert ["Checkpoint 2" in comment.body for comment in world.forge.said[2]] == [False, True]
+
+
+def test_a_checkpoint_goes_to_the_issue_if_the_forge_refuses_its_pr():
+    async def refuse(*_):
+        raise Refused("There is no such branch.")
+
+    with World() as world:
+        world.fate.strikes = lambda trouble: trouble == "rotation"
+        world.forge.open_pull = refuse
+        issue = Issue(world, shop.SPEC)
+        issue.approve()
+        world.settle()
+        assert (issue.states, issue.pact.outbox) == ({"blocked"}, {})
+        assert any("Checkpoint 1" in comment.body for comment in world.forge.said[1])

@@ -86,8 +86,8 @@ class Publisher:
         for key, notice in self.pact.outbox.items():
             if isinstance(notice, CheckpointTaken):
                 change = self.pact.changes[notice.change]
-                pushed = change.head == change.pushed or change.merged  # or it never will be
-                if pushed and (change.pr or not self._wants_pull(change)):
+                # Any PR that can be opened has been by now. A merged head is never pushed.
+                if change.head == change.pushed or change.merged:
                     await self._post(change.pr or self.pact.ref.number, key, notice)
 
     async def _post(self, number: int, key: str, notice: Notice) -> None:
