@@ -20,6 +20,12 @@ class Close(Exception):
     """Ends the session. Later calls of the batch do not run."""
 
 
+class Question(BaseModel):
+    """The arguments of `ask`, in every role."""
+
+    question: str
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str

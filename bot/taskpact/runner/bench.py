@@ -38,6 +38,10 @@ class Bench:
     def mirror(self) -> Mirror:
         return self.workspace.mirror
 
+    def words(self, text: str, limit: int) -> str:
+        """What a model wrote, fit to be stored and shown."""
+        return clip(redact(text.encode(errors="replace").decode(), self.secrets), limit)
+
     async def set_up(self, tree: Worktree) -> None:
         failed = await self.workspace.prepare(
             tree, self.policy, trusted=self.trusted, own_code=self.own_code

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from taskpact.agents.files import reading_tools, writing_tools
-from taskpact.agents.tools import Close, Refusal, Tool
+from taskpact.agents.tools import Close, Question, Refusal, Tool
 from taskpact.runner.bench import SetupFailed, summed_up, verdict_on
 from taskpact.runner.breakers import Breakers
 from taskpact.runner.briefs import evidence
@@ -15,7 +15,6 @@ from taskpact_policies.evidence import Output, Verdict
 from taskpact_policies.life.events import Echoed, Tripped
 from taskpact_policies.life.runs import DoneSignal, Hold, Outcome
 from taskpact_policies.phrases import codes
-from taskpact_policies.redact import clip, redact
 
 MAX_ECHO_REJECTIONS = 2
 MAX_REFUSED_FINISHES = 3
@@ -30,10 +29,6 @@ class Restatement(BaseModel):
     done_when: list[str]
     must_not: list[str]
     open_questions: list[str] = []
-
-
-class Question(BaseModel):
-    question: str
 
 
 class Summary(BaseModel):
@@ -95,7 +90,7 @@ class Conduct:
         self.commands[command.strip()] = output.exit_code
 
     def _words(self, text: str, limit: int = MAX_WORDS_BYTES) -> str:
-        return clip(redact(text.encode(errors="replace").decode(), self.bench.secrets), limit)
+        return self.bench.words(text, limit)
 
     def _close(self, outcome: Outcome) -> Close:
         self.outcome = outcome

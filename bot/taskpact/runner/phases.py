@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from taskpact.agents.tools import Close, Tool
+from taskpact.agents.tools import Close, Question, Tool
 from taskpact.runner.bench import Bench, summed_up
 from taskpact.runner.briefs import reviewer_brief
 from taskpact.runner.lease import Assignment
@@ -11,7 +11,7 @@ from taskpact.runner.reader import read_through
 from taskpact.runner.review import review
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.runs import Hold, Outcome, Report
-from taskpact_policies.redact import clip, redact
+from taskpact_policies.redact import redact
 from taskpact_policies.spec.schema import Check
 
 MAX_POINTS = 20
@@ -20,10 +20,6 @@ MAX_POINTS = 20
 class Findings(BaseModel):
     summary: str
     points: list[str] = []
-
-
-class Question(BaseModel):
-    question: str
 
 
 async def run_phase(assignment: Assignment, bench: Bench, head: str, base: str) -> Outcome:
@@ -50,17 +46,14 @@ def _judged(verdict: Verdict) -> Outcome:
 async def _study(assignment: Assignment, bench: Bench, role: str, head: str, base: str) -> Outcome:
     outcomes = []
 
-    def words(text: str, limit: int) -> str:
-        return clip(redact(text.encode(errors="replace").decode(), bench.secrets), limit)
-
     async def report(said: Findings) -> str:
-        points = tuple(words(point, 400) for point in said.points[:MAX_POINTS])
-        found = Report(summary=words(said.summary, 1500), points=points)
+        points = tuple(bench.words(point, 400) for point in said.points[:MAX_POINTS])
+        found = Report(summary=bench.words(said.summary, 1500), points=points)
         outcomes.append(Outcome(name="reported", report=found))
         raise Close
 
     async def ask(said: Question) -> str:
-        questions = (words(said.question, 4000),)
+        questions = (bench.words(said.question, 4000),)
         hold = Hold(kind="question", sentence=f"The {role} has a question.", questions=questions)
         outcomes.append(Outcome(name="question", hold=hold))
         raise Close

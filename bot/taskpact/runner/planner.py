@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from taskpact.agents.supervisor import Turn
-from taskpact.agents.tools import Close, Refusal, Tool
+from taskpact.agents.tools import Close, Question, Refusal, Tool
 from taskpact.runner.bench import Bench
 from taskpact.runner.briefs import amendment_brief, plan_brief
 from taskpact.runner.metering import blocked
@@ -17,7 +17,7 @@ from taskpact_policies.history import Past
 from taskpact_policies.life.contract import Contract
 from taskpact_policies.life.model import Change
 from taskpact_policies.life.runs import Hold, Outcome
-from taskpact_policies.redact import clip, redact
+from taskpact_policies.redact import redact
 from taskpact_policies.scope import Fence
 from taskpact_policies.spec.coherence import coherence_problems
 from taskpact_policies.spec.digest import as_yaml
@@ -35,10 +35,6 @@ class Proposal(BaseModel):
 
 class Decision(BaseModel):
     answer: str
-
-
-class Question(BaseModel):
-    question: str
 
 
 @dataclass
@@ -124,8 +120,7 @@ class Planner:
     def _words(self, text: str) -> str:
         if not text.strip():
             raise Refusal("Say it in words.")
-        plain = text.encode(errors="replace").decode()
-        return clip(redact(plain, self.bench.secrets), MAX_WORDS_BYTES)
+        return self.bench.words(text, MAX_WORDS_BYTES)
 
     def _close(self, outcome: Outcome) -> Close:
         self._outcome = outcome
