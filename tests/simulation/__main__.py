@@ -3,24 +3,26 @@
 import argparse
 import logging
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 from taskpact.server.logs import configure_logs
-from tests.simulation.chaos import simulate
-from tests.simulation.witness import Broken
+from tests.simulation.chaos import finding, simulate
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--seeds", type=int, default=1000)
-parser.add_argument("--first", type=int, default=0)
-options, failures = parser.parse_args(), 0
-configure_logs([], logging.INFO if options.seeds == 1 else logging.ERROR)
-for done, seed in enumerate(range(options.first, options.first + options.seeds), 1):
-    try:
-        simulate(seed)
-    except Broken as broken:
-        if options.seeds == 1:
-            raise
-        failures += 1
-        print(f"seed {seed}: {broken}", flush=True)
-    if done % 100 == 0 or done == options.seeds:
-        print(f"{done} seeds, {failures} failed", flush=True)
-sys.exit(bool(failures))
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=1000)
+    parser.add_argument("--first", type=int, default=0)
+    options, failures = parser.parse_args(), 0
+    if options.seeds == 1:
+        configure_logs([], logging.INFO)
+        simulate(options.first)
+        sys.exit()
+    seeds = range(options.first, options.first + options.seeds)
+    with ProcessPoolExecutor(initializer=configure_logs, initargs=([], logging.ERROR)) as pool:
+        for done, found in enumerate(pool.map(finding, seeds, chunksize=10), 1):
+            if found:
+                failures += 1
+                print(found, flush=True)
+            if done % 100 == 0 or done == options.seeds:
+                print(f"{done} seeds, {failures} failed", flush=True)
+    sys.exit(bool(failures))

@@ -109,3 +109,11 @@ def simulate(seed, shape=None, **odds):
             broken.add_note(f"Seed {seed}: {', '.join(world.trace[-60:])}")
             raise
     return world
+
+
+def finding(seed):
+    try:
+        simulate(seed)
+    except (Broken, Exception) as error:
+        return f"seed {seed}: {error!r}"
+    return None
