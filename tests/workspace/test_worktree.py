@@ -1,6 +1,8 @@
+from stat import S_IFDIR, S_IFREG
+
 import pytest
 
-from taskpact.workspace import Remote, WorkspaceError
+from taskpact.workspace import Remote, WorkspaceError, files
 from tests.support.repos import commit_files, git
 
 COMMIT = "git -c user.name=a -c user.email=a@example.com commit -q"
@@ -81,13 +83,29 @@ async def test_a_link_in_place_of_a_folder_is_never_followed(
     (outside / "b.py").write_text("private")
     await sh(tree, f"rm -r src; ln -s {outside} src")
     assert await changed(tree) == {"src": "added", "src/b.py": "deleted"}
-    with pytest.raises(WorkspaceError, match=r"does not exist|links to outside"):
+    with pytest.raises(WorkspaceError, match="src is a symbolic link"):
         await tree.read_bytes("src/b.py")
     with pytest.raises(WorkspaceError, match="src is a symbolic link"):
         await tree.write_bytes("src/b.py", b"")
     await tree.reset(base)
     assert await tree.read_bytes("src/b.py") == b"B = 1\n"
     assert (outside / "b.py").read_text() == "private"
+
+
+@pytest.mark.parametrize("path", ["folder/secret", "file"])
+async def test_a_link_swapped_in_after_the_look_is_not_followed(
+    tree, sh, tmp_path, monkeypatch, path
+):
+    (tmp_path / "secret").write_text("private")
+    await sh(tree, f"ln -s {tmp_path} folder; ln -s {tmp_path}/secret file")
+    monkeypatch.setattr(
+        files, "_mode", lambda _, steps: S_IFDIR if steps == ["folder"] else S_IFREG
+    )
+    with pytest.raises(WorkspaceError, match=r"not a directory|symbolic links"):
+        await tree.read_bytes(path)
+    with pytest.raises(WorkspaceError, match=r"not a directory|symbolic links"):
+        await tree.write_bytes(path, b"")
+    assert (tmp_path / "secret").read_text() == "private"
 
 
 async def test_an_oversized_file_is_named(tree, sh):
@@ -120,8 +138,9 @@ async def test_files_round_trip_and_keep_their_mode(tree, sh):
         ("../home/x", "outside the repository"),
         ("/x", "outside the repository"),
         (".git/config", "belongs to git"),
-        ("a.txt/x", "does not exist|a.txt is a file"),
-        ("dangling", "does not exist|dangling is a symbolic link"),
+        ("a.txt/x", "a.txt is a file, not a directory"),
+        ("dangling", "dangling is a symbolic link to 'absent'"),
+        ("x" * 300, "file name too long"),
     ],
 )
 async def test_file_errors_say_what_is_wrong(tree, sh, path, message):

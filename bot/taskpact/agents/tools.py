@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -40,8 +41,13 @@ class Tool:
     @property
     def schema(self) -> dict[str, Any]:
         """The arguments as JSON Schema, with only what a model needs: each request repeats it."""
-        full = self.arguments.model_json_schema()
-        return _lean(full, full.get("$defs", {}))
+        return _schema(self.arguments)
+
+
+@cache
+def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    full = arguments.model_json_schema()
+    return _lean(full, full.get("$defs", {}))
 
 
 def _lean(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -99,7 +99,7 @@ class Shell:
         stdin: bytes = b"",
         cap: int = OUTPUT_CAP,
     ) -> bytes:
-        """Call a function from `scripts/`. The tree's HOME, with its programs, has no say."""
+        """Call a function of `scripts/git.sh`. The tree's HOME, with its programs, has no say."""
         env = {
             **self.sandbox.environment(),
             **SCRIPT_ENV,
@@ -122,5 +122,4 @@ class Shell:
 
 @cache
 def _scripts() -> str:
-    folder = files("taskpact.workspace") / "scripts"
-    return "\n".join([*((folder / name).read_text() for name in ("git.sh", "files.sh")), '"$@"'])
+    return (files("taskpact.workspace") / "scripts/git.sh").read_text() + '\n"$@"'

@@ -1,5 +1,6 @@
-"""A checkout that commands may change. The host neither opens its files nor runs git in it."""
+"""A checkout that commands may change. The host runs no git in it, and follows no link."""
 
+import asyncio
 import posixpath
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -9,9 +10,9 @@ from pathlib import Path
 from taskpact.workspace.bridge import Bridge
 from taskpact.workspace.disk import remove
 from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.files import read_file, write_file
 from taskpact.workspace.git import operand
 from taskpact.workspace.mirror import Mirror
-from taskpact.workspace.objects import FILE_CAP
 from taskpact.workspace.sandbox import Sandbox
 from taskpact.workspace.shell import Shell
 from taskpact.workspace.state import State
@@ -134,15 +135,11 @@ class Worktree:
 
     async def read_bytes(self, path: str) -> bytes:
         await self._settle()
-        args = ("read_file", self._inside(path), str(FILE_CAP))
-        return await self.shell.script(*args, doing=f"read {path}", cap=FILE_CAP)
+        return await asyncio.to_thread(read_file, self.shell.files.source, self._inside(path))
 
     async def write_bytes(self, path: str, data: bytes) -> None:
         await self._settle()
-        if len(data) > FILE_CAP:
-            raise WorkspaceError(f"Could not write {path}: the limit is {FILE_CAP // 10**6} MB.")
-        args = ("write_file", self._inside(path))
-        await self.shell.script(*args, doing=f"write {path}", writes=["files"], stdin=data)
+        await asyncio.to_thread(write_file, self.shell.files.source, self._inside(path), data)
 
     def remember(self, state: State) -> None:
         state.save(self.folder)

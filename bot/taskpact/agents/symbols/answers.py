@@ -1,6 +1,7 @@
 """The three answers of the `symbols` tool."""
 
 import re
+from contextlib import suppress
 
 from taskpact.agents.symbols.client import Client, Document
 from taskpact.agents.tools import Refusal
@@ -24,11 +25,13 @@ async def answer(client: Client, path: str, name: str | None, references: bool) 
     shown = places[:MAX_REFERENCES]
     documents = {path: document}
     for other in {other for other, _ in shown} - {path}:
-        documents[other] = await client.read(other)
+        with suppress(Refusal):  # a link repeats a file that is there under its real path
+            documents[other] = await client.read(other)
+    shown = [place for place in shown if place[0] in documents]
     if not references:
         return "\n\n".join([await _source(client, documents[at], line) for at, line in shown])
     rows = [f"{at}:{line + 1}:{_short(documents[at].lines[line])}" for at, line in shown]
-    if len(places) > len(shown):
+    if len(places) > MAX_REFERENCES:
         rows.append(f"[Only the first {len(shown)} of {len(places)}.]")
     return "\n".join(rows)
 

@@ -1,7 +1,6 @@
 """Questions to one language server. Slow to import. Lines count from 0, as in the protocol."""
 
 import asyncio
-import json
 import re
 import threading
 from collections.abc import AsyncIterator, Awaitable, Iterator, Sequence
@@ -19,7 +18,7 @@ from taskpact.agents.symbols.launch import Stream, launched
 from taskpact.agents.tools import Refusal
 from taskpact.agents.warm import Unavailable
 from taskpact.settings import LanguageServer
-from taskpact.workspace.worktree import Worktree
+from taskpact.workspace import WorkspaceError, Worktree
 
 T = TypeVar("T")
 
@@ -41,8 +40,8 @@ class Document:
 
 
 class Client:
-    def __init__(self, root: str, language: str, server: Stream, files: Stream) -> None:
-        self._root, self._language, self._files = Path(root), language, files
+    def __init__(self, tree: Worktree, language: str, server: Stream) -> None:
+        self._tree, self._root, self._language = tree, Path(tree.shell.root), language
         self._outlines: dict[str, tuple[str, list[Symbol]]] = {}
         self._lsp = LanguageClient("taskpact", "1")
         self._lsp.protocol.set_writer(server[1])
@@ -63,11 +62,10 @@ class Client:
         self._lsp.initialized(lsp.InitializedParams())
 
     async def read(self, path: str) -> Document:
-        reader, writer = self._files
-        writer.write(json.dumps(path).encode() + b"\n")
-        text = json.loads(await reader.readline())
-        if not isinstance(text, str):
-            raise Refusal(f"`{path}` is not a file in the repository, or is too large.")
+        try:
+            text = (await self._tree.read_bytes(path)).decode("utf-8-sig", errors="replace")
+        except WorkspaceError as error:
+            raise Refusal(str(error)) from None
         return Document(path, text, re.split(r"\r\n|\r|\n", text))
 
     async def outline(self, document: Document) -> list[Symbol]:
@@ -123,8 +121,8 @@ class Client:
 
 @asynccontextmanager
 async def connect(tree: Worktree, language: str, server: LanguageServer) -> AsyncIterator[Client]:
-    async with launched(tree, server.command) as streams:
-        client = Client(tree.shell.root, language, *streams)
+    async with launched(tree, server.command) as stream:
+        client = Client(tree, language, stream)
         try:
             await client.initialize({} if server.command else {"diagnostics": {"enable": False}})
             yield client

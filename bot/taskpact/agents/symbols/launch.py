@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,11 @@ from typing import Any
 from taskpact.workspace.worktree import Worktree
 
 LIFE_SECONDS = 24 * 3600
-MAX_LINE_BYTES = 16_000_000  # the largest file, as JSON
+# Becomes the server, with a socket to the host as its standard input and output.
+ATTACH = (
+    "import os, socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(sys.argv[1]); "
+    "os.dup2(s.fileno(), 0); os.dup2(s.fileno(), 1); os.execvp(sys.argv[2], sys.argv[2:])"
+)
 JEDI = (
     "import sys; sys.path.append(sys.argv.pop()); from jedi_language_server.cli import cli; cli()"
 )
@@ -21,27 +24,25 @@ Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 @asynccontextmanager
-async def launched(tree: Worktree, command: Sequence[str]) -> AsyncIterator[tuple[Stream, Stream]]:
-    """Gives the server's stream and the attendant's. No `command` means our own, for Python."""
+async def launched(tree: Worktree, command: Sequence[str]) -> AsyncIterator[Stream]:
+    """No `command` means our own, for Python."""
     # Isolated, so that no file of the repository stands in for a module.
     python = [tree.shell.sandbox.python, "-I", "-S", "-c"]
-    attendant = files(__package__).joinpath("attendant.py").read_text()
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="taskpact-")))
         mounts = [folder]
         if not command:
             mounts.append(_packages())
             command = [*python, JEDI, str(mounts[-1])]
-        server, reader = [await _listen(folder / name, stack) for name in ("server", "files")]
-        argv = [*python, attendant, str(folder), *command]
+        server = await _listen(folder / "server", stack)
+        argv = [*python, ATTACH, str(folder / "server"), *command]
         process = asyncio.create_task(
             tree.exec(argv, timeout=LIFE_SECONDS, read_only=True, mounts=mounts)
         )
         try:
-            for stream in (server, reader):
-                either: list[asyncio.Future[Any]] = [stream, process]
-                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-            yield server.result(), reader.result()  # raises if the process ended first
+            either: list[asyncio.Future[Any]] = [server, process]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            yield server.result()  # raises if the process ended first
         finally:
             process.cancel()
             await asyncio.gather(process, return_exceptions=True)
@@ -57,7 +58,7 @@ async def _listen(path: Path, stack: AsyncExitStack) -> asyncio.Future[Stream]:
             stack.callback(writer.transport.abort)
             first.set_result((reader, writer))
 
-    stack.callback((await asyncio.start_unix_server(accept, path, limit=MAX_LINE_BYTES)).close)
+    stack.callback((await asyncio.start_unix_server(accept, path)).close)
     return first
 
 
