@@ -76,5 +76,5 @@ for _ in range(100):
 
 
 async def test_a_stopped_setup_says_why(workspace, tree):
-    failure = await workspace.prepare(tree, Policy(setup=(hogs.MEMORY,)), trusted=await tree.head())
+    failure = await workspace.prepare(tree, Policy(setup=(hogs.MEMORY,)), trusted=tree.state.head)
     assert failure.text.endswith("[It used more than `sandbox.memory_mb: 100` and was stopped.]")

@@ -89,7 +89,7 @@ class Forge:
         return self._read(lambda: [ADDRESS])
 
     async def info(self):
-        return RepoInfo(ADDRESS.name, "main", False, "https://forge.test/acme/shop")
+        return RepoInfo(ADDRESS.name, "main", False)
 
     async def remote(self):
         return Remote("memory")

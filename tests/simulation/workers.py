@@ -11,7 +11,7 @@ from taskpact_policies.life.runs import Checkpoint, Context, DoneSignal, Handoff
 
 
 class Queue(list):
-    def enqueue(self, connection, run_id, *_, **__):
+    def enqueue(self, connection, run_id):
         self.append(run_id)
 
     def nudge(self):

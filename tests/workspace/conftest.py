@@ -50,7 +50,7 @@ async def tree(workspace, base):
 @pytest.fixture
 def changed(workspace):
     async def changed(tree):
-        changes = await workspace.mirror.changes(await tree.head(), await tree.snapshot())
+        changes = await workspace.mirror.changes(tree.state.head, await tree.snapshot())
         return {change.path: change.kind for change in changes}
 
     return changed

@@ -99,7 +99,7 @@ async def test_a_refusal_names_the_remedy(gate, site):
 
 async def test_secrets_are_for_the_setup_of_our_own_code(workspace, base, tree, sh, changed):
     secrets = {"TOKEN": "dummy-feed-token"}
-    known = Settings(repos={"a/b": RepoSettings(setup_env=secrets)}).secrets()
+    known = Settings(repos={"a/b": RepoSettings(setup_env=secrets)})
     own = Workspace(workspace.root, workspace.sandbox, secrets)
     policy = Policy(setup=('echo "[$TOKEN]" >>~/left',))
     await tree.write_bytes("work", b"")

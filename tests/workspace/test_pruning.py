@@ -46,5 +46,5 @@ async def test_a_worktree_keeps_its_head_and_works_during_pruning(workspace, tre
         age(workspace.mirror, 40)
         _, changes = await asyncio.gather(workspace.mirror.prune(30 * DAY), changed(tree))
         assert changes == {"a.txt": "modified"}
-    assert await workspace.mirror.has(await tree.head())
+    assert await workspace.mirror.has(tree.state.head)
     assert workspace.worktrees() == ["task"]

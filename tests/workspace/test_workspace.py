@@ -23,14 +23,14 @@ async def test_eight_tasks_start_at_once_on_their_own_event_loops(workspace, rem
 
 async def test_a_worktree_lasts_and_a_deleted_one_starts_again(workspace, base):
     async with workspace.worktree("T") as tree:
-        assert (await tree.head(), tree.relative_path) == (None, "worktrees/T")
+        assert (tree.state.head, tree.relative_path) == (None, "worktrees/T")
         await tree.reset(base)
         await tree.write_bytes("a.txt", b"edited")
     async with workspace.worktree("T") as tree:
-        assert (await tree.head(), await tree.read_bytes("a.txt")) == (base, b"edited")
+        assert (tree.state.head, await tree.read_bytes("a.txt")) == (base, b"edited")
     shutil.rmtree(workspace.root / "worktrees/T")
     async with workspace.worktree("T") as tree:
-        assert await tree.head() is None
+        assert tree.state.head is None
         await tree.reset(base)
         assert await tree.read_bytes("a.txt") == b"one\n"
 

@@ -36,7 +36,7 @@ async def test_restore_keeps_the_head_and_ignored_files(tree, base, sh, changed)
     wanted = await tree.snapshot()
     await sh(tree, "echo three >a.txt; rm new; touch stray kept.log deps.lock")
     await tree.restore(wanted)
-    assert await tree.head() == base
+    assert tree.state.head == base
     assert await changed(tree) == {"a.txt": "modified", "new": "added", "deps.lock": "deleted"}
     assert await sh(tree, "cat a.txt new kept.log") == "two\nnew\n"
 

@@ -4,6 +4,7 @@ import asyncio
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping
+from itertools import starmap
 from urllib.parse import unquote
 
 from taskpact.agents.roles import ROLES_FOLDER, RoleError, parse_role
@@ -19,6 +20,7 @@ from taskpact.agents.skills import (
     skill_files,
 )
 from taskpact_policies.evidence import Status, Verdict
+from taskpact_policies.phrases import count
 
 AUDITED = (f"{ROLES_FOLDER}/", *SKILL_FOLDERS)
 MAX_FILES = 5000
@@ -50,7 +52,7 @@ async def audit(shelf: Shelf) -> Verdict:
 def summary(found: list[Verdict], files: int) -> Verdict:
     errors = sum(one.status == "failed" for one in found)
     counts = ((errors, "error"), (len(found) - errors, "warning"), (files, "file"))
-    words = [f"{count} {noun}{'s' * (count != 1)}" for count, noun in counts]
+    words = starmap(count, counts)
     return Verdict(
         status="failed" if errors else "passed",
         sentence="{} and {} in {} of roles and skills.".format(*words),

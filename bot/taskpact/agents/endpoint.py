@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 import httpx2
 from pydantic_ai.direct import model_request
@@ -12,18 +11,14 @@ from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from taskpact.agents.faults import TooSlow, fault_of, is_overflow
-from taskpact.agents.supervisor import End, ModelFault
+from taskpact.agents.line import Line
 from taskpact.settings import Lane
-from taskpact_policies.redact import redact
 
 # Anthropic's API requires a limit. OpenAI's does not, and each server knows its own best.
 ANTHROPIC_OUTPUT_TOKENS = 16_000
-CONNECT_SECONDS = 15
 
 # Given no key, an SDK looks for one in the environment. This one never reaches the wire.
 _PLACEHOLDER_KEY = "unused"
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _SENT_HEADERS = (
     "accept",
     "accept-encoding",
@@ -40,19 +35,13 @@ class Endpoint:
     """Serves one request at a time."""
 
     def __init__(self, lane_name: str, lane: Lane) -> None:
-        self._lane_name = lane_name
-        self._key = lane.api_key.get_secret_value().strip() if lane.api_key else ""
+        self._line = Line(lane_name, lane)
+        self._line.http.event_hooks = {"request": [self._sign], "response": [self._keep]}
         self._answer: httpx2.Response | None = None
-        self._http = httpx2.AsyncClient(
-            event_hooks={"request": [self._sign], "response": [self._keep]},
-            follow_redirects=False,  # the key is for this address alone
-            timeout=httpx2.Timeout(lane.timeout_seconds, connect=CONNECT_SECONDS),
-            trust_env=urlsplit(lane.base_url or "").hostname not in _LOOPBACK,  # proxies
-        )
-        self._model = (_anthropic if lane.api == "anthropic" else _openai)(lane, self._http)
+        self._model = (_anthropic if lane.api == "anthropic" else _openai)(lane, self._line)
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        await self._line.http.aclose()
 
     async def request(
         self,
@@ -68,32 +57,25 @@ class Endpoint:
                 self._model, history, model_request_parameters=offer, instrument=False
             )
         except ModelConnectionError as error:
-            raise self._unreachable(error) from None
+            too_slow = isinstance(error, ModelTimeoutError) and error.phase == "read"
+            raise self._line.silence(too_slow=too_slow) from None
         except Exception as error:  # an answer of the wrong shape breaks the SDKs in any way
             return self._explain(error, redacted)
 
     def _explain(self, error: Exception, redacted: Callable[[str], str]) -> ModelResponse:
         if self._answer is None:
             raise error
-        status, body = self._answer.status_code, redacted(redact(self._answer.text, [self._key]))
+        status, body = self._answer.status_code, self._answer.text
         if status == 200 and _lacks_only_usage(body):
             return ModelResponse([])  # the supervisor names this fault
-        if is_overflow(status, body):
-            raise End("overflow") from None
-        raise fault_of(status, body, self._lane_name, getattr(error, "retry_after", None)) from None
-
-    def _unreachable(self, error: ModelConnectionError) -> ModelFault:
-        if isinstance(error, ModelTimeoutError) and error.phase == "read":
-            return TooSlow("provider", "The model endpoint did not answer in time.")
-        setting = f"`lanes.{self._lane_name}.base_url`"
-        return ModelFault("provider", f"The model endpoint could not be reached. Check {setting}.")
+        retry_after = getattr(error, "retry_after", None)
+        raise self._line.failure(status, body, redacted, retry_after) from None
 
     async def _sign(self, request: httpx2.Request) -> None:
         # The SDKs add headers from the environment, which are not meant for this endpoint.
         for name in set(request.headers) - set(_SENT_HEADERS):
             del request.headers[name]
-        if self._key:
-            request.headers["authorization"] = f"Bearer {self._key}"
+        request.headers.update(self._line.authorization)
 
     async def _keep(self, response: httpx2.Response) -> None:
         await response.aread()
@@ -107,16 +89,16 @@ def _lacks_only_usage(body: str) -> bool:
     return False
 
 
-def _openai(lane: Lane, http: httpx2.AsyncClient) -> Model:
+def _openai(lane: Lane, line: Line) -> Model:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
     client = AsyncOpenAI(
         api_key=_PLACEHOLDER_KEY,
-        base_url=lane.base_url or "https://api.openai.com/v1",
-        http_client=http,
-        timeout=http.timeout,
+        base_url=line.url,
+        http_client=line.http,
+        timeout=line.http.timeout,
         max_retries=0,
     )
     return OpenAIChatModel(
@@ -126,17 +108,16 @@ def _openai(lane: Lane, http: httpx2.AsyncClient) -> Model:
     )
 
 
-def _anthropic(lane: Lane, http: httpx2.AsyncClient) -> Model:
+def _anthropic(lane: Lane, line: Line) -> Model:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     client = AsyncAnthropic(
         api_key=_PLACEHOLDER_KEY,
-        # This SDK adds the /v1 that OpenAI-style addresses end with.
-        base_url=(lane.base_url or "https://api.anthropic.com").rstrip("/").removesuffix("/v1"),
-        http_client=http,
-        timeout=http.timeout,
+        base_url=line.url.removesuffix("/v1"),  # this SDK adds it
+        http_client=line.http,
+        timeout=line.http.timeout,
         max_retries=0,
     )
     return AnthropicModel(

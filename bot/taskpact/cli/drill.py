@@ -24,8 +24,8 @@ def drill(
     as_json: AsJson = False,
 ) -> None:
     """Put a lane under pressure, and report which guard held."""
-    from taskpact.server.auditing import top_of
     from taskpact.server.drills import find_cases
+    from taskpact.workspace.checkout import top_of
 
     with trying():
         top = top_of(repo)

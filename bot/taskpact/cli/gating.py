@@ -1,15 +1,13 @@
 """The deterministic gates on a local repository, which is only ever read."""
 
-import tempfile
 from pathlib import Path
 
 import typer
 
 from taskpact.runner import gates
-from taskpact.runner.bench import Bench
+from taskpact.server.scratch import scratch_bench
 from taskpact.settings import Settings, SettingsError
-from taskpact.workspace import Remote, Workspace, open_sandbox
-from taskpact.workspace.checkout import git, policy_at
+from taskpact.workspace.checkout import git
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.contract import Contract, Terms
 from taskpact_policies.spec.digest import digest
@@ -21,11 +19,7 @@ DEEPEN = "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`
 async def run_gates(
     settings: Settings, repo: Path, spec: Spec, base_name: str, head_name: str
 ) -> dict[str, Verdict]:
-    folder = git(
-        repo,
-        *("rev-parse", "--path-format=absolute", "--git-common-dir"),
-        failure=f"{repo} is not in a git repository that this user may read.",
-    )
+    git(repo, "rev-parse", failure=f"{repo} is not in a git repository that this user may read.")
     tip, head = _commit(repo, "--base", base_name), _commit(repo, "--head", head_name)
     unrelated = f"{base_name} and {head_name} share no history{_shallow_hint(repo) or '.'}"
     base = git(repo, "merge-base", tip, head, failure=unrelated)
@@ -35,14 +29,7 @@ async def run_gates(
         _tell(f"{head_name} adds nothing to {base_name}, so the diff is empty.")
     terms = (Terms(task=t, shared=spec.shared, digest=digest(spec.shared, t)) for t in spec.tasks)
     contract = Contract(terms=tuple(terms), worktree="verify", branch="verify")
-    sandbox = await open_sandbox(
-        settings.sandbox, settings.private_paths(), settings.disk_reserve_mb
-    )
-    with tempfile.TemporaryDirectory(prefix="taskpact-verify-") as scratch:
-        workspace = Workspace(Path(scratch), sandbox)
-        for commit in (tip, head):
-            await workspace.mirror.fetch_commit(Remote(folder), commit)
-        bench = Bench(workspace, await policy_at(workspace.mirror, tip), tip, settings.secrets())
+    async with scratch_bench(settings, repo, tip, head) as bench:
         _tell(f"Verifying {head[:7]} against {tip[:7]}.")
         return {
             "taskpact/verifier": await gates.verifier(

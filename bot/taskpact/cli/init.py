@@ -17,7 +17,7 @@ def init(repo: Repo = Path()) -> None:
     from taskpact.cli import starters
     from taskpact.cli.guess import guesses
     from taskpact.settings import SettingsError
-    from taskpact.workspace.checkout import git
+    from taskpact.workspace.checkout import top_of
     from taskpact_policies.phrases import series
     from taskpact_policies.policy import POLICY_PATH
 
@@ -25,7 +25,7 @@ def init(repo: Repo = Path()) -> None:
         if not repo.is_dir():
             raise SettingsError(f"{repo} is not a folder.")
         with suppress(SettingsError):
-            repo = Path(git(repo, "rev-parse", "--show-toplevel", failure=""))
+            repo = top_of(repo)
         found = guesses(repo)
         wrote_policy = _write(repo, POLICY_PATH, starters.policy(found))
         wrote_form = _write(repo, ISSUE_FORM, starters.issue_form(found))

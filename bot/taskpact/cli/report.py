@@ -5,6 +5,7 @@ from typing import Any
 
 import typer
 
+from taskpact.cli.inert import inert
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.status import change_status
 
@@ -21,7 +22,7 @@ def report(pact: Pact | None, as_json: bool) -> typer.Exit:
         for row in rows:
             where = f" Its branch is {row['branch']}." if row["branch"] else ""
             name = row.get("task_id", "The feature")
-            typer.echo(f"{name}: {row['state']}. {row['reason']}".rstrip() + where)
+            typer.echo(inert(f"{name}: {row['state']}. {row['reason']}".rstrip() + where))
     return typer.Exit(
         0 if rows and all(row["state"] in ("verified", "done") for row in rows) else 1
     )

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from taskpact.forges.protocol import Annotation, CheckReport
 from taskpact.messages.checks import SUPERSEDED, Showing, queue_showing, showing
+from taskpact_policies.life.duties import gates
 from taskpact_policies.life.events import Shown
 from taskpact_policies.life.model import Change, Pact, Receipt
 from taskpact_policies.life.runs import Gate
-from taskpact_policies.life.status import gates
 
 Owed = tuple[CheckReport, Shown]
 

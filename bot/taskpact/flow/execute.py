@@ -144,13 +144,11 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
             errand = Errand(
                 run, pact.facts, name, parts.settings.lanes.get(name), lease, parts.settings
             )
-            return await perform_plan(
-                errand, pact.request, past, workspace, parts.settings.secrets()
-            )
+            return await perform_plan(errand, pact.request, past, workspace)
         if not (assignment := _assignment(lease, pact, run)):
             return Outcome(name="stopped")
         lease.task_id = pact.name_of(assignment.change)
-        return await perform(assignment, workspace, parts.settings.secrets())
+        return await perform(assignment, workspace)
     except (SandboxUnavailable, Refused) as error:
         return blocked(str(error))
     except Unavailable as error:

@@ -4,9 +4,9 @@ import asyncio
 
 from taskpact.flow.parts import Parts
 from taskpact.store.ledger import DAY, Ledger
+from taskpact_policies.life.duties import lane_name
 from taskpact_policies.life.model import Pact
 from taskpact_policies.life.runs import Delay, Outcome, Run
-from taskpact_policies.life.status import lane_name
 from taskpact_policies.phrases import codes
 
 FULL_WAIT_SECONDS = 10

@@ -8,9 +8,9 @@ from taskpact.forges.protocol import CheckReport, Pull, Thread
 from taskpact.messages.checks import unspecified
 from taskpact.messages.markers import STATUS
 from taskpact_policies.closing import closed_by
+from taskpact_policies.life.duties import awaits_pull, gates_of
 from taskpact_policies.life.events import PullState
 from taskpact_policies.life.model import Facts, Pact, Ref
-from taskpact_policies.life.status import awaits_pull, gates_of
 from taskpact_policies.spec.reader import read_body
 
 MAX_OFFERS = 20

@@ -7,10 +7,11 @@ from taskpact.flow.sight import Sight
 from taskpact.forges.protocol import OtherCheck, Repository
 from taskpact.workspace import Conflict, Mirror
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.duties import bot_works_on
 from taskpact_policies.life.events import Event, StandingSeen
 from taskpact_policies.life.landing import Standing
 from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.status import bot_works_on, change_status
+from taskpact_policies.life.status import change_status
 from taskpact_policies.phrases import code
 from taskpact_policies.redact import clip, redact
 

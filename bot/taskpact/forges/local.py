@@ -74,7 +74,7 @@ class LocalForge:
         pass
 
     async def info(self) -> RepoInfo:
-        return RepoInfo(Path(self._remote.url).name, self._base, False, "")
+        return RepoInfo(Path(self._remote.url).name, self._base, False)
 
     async def remote(self) -> Remote:
         return self._remote

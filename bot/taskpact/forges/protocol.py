@@ -36,7 +36,6 @@ class RepoInfo:
     name: str
     default_branch: str
     archived: bool
-    web_url: str
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from typing import Literal
 from taskpact.messages.evidence import evidence
 from taskpact.messages.markdown import document, fence, sentence
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.duties import gates
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.runs import Gate
-from taskpact_policies.life.status import VERIFY, change_status, gates
+from taskpact_policies.life.status import VERIFY, change_status
 from taskpact_policies.phrases import plain
 
 CheckState = Literal["running", "success", "failure", "action_required"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from taskpact.settings import Settings
 from taskpact.workspace.mirror import Mirror
@@ -9,6 +10,7 @@ from taskpact.workspace.workspace import Workspace
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.evidence import Output, Status, Verdict
 from taskpact_policies.expectation import command_as_run, judge
+from taskpact_policies.phrases import count
 from taskpact_policies.policy import Policy
 from taskpact_policies.redact import clip, redact
 from taskpact_policies.spec.schema import Check
@@ -29,14 +31,17 @@ class Bench:
     workspace: Workspace
     policy: Policy
     trusted: str
-    secrets: Sequence[str] = ()
-    own_code: bool = False  # nothing on it comes from a fork or a stranger
     settings: Settings = field(default_factory=Settings)
+    own_code: bool = False  # nothing on it comes from a fork or a stranger
     keep_log: Callable[[str, str], Awaitable[None]] | None = None
 
     @property
     def mirror(self) -> Mirror:
         return self.workspace.mirror
+
+    @cached_property
+    def secrets(self) -> list[str]:
+        return self.settings.secrets()
 
     def words(self, text: str, limit: int) -> str:
         """What a model wrote, fit to be stored and shown."""
@@ -85,12 +90,12 @@ def summed_up(checks: Sequence[Verdict], where: str, others: Sequence[Verdict] =
     """One verdict whose sentence stands alone. `others` are rules that are not commands."""
     broken = [verdict for verdict in others if verdict.status == "failed"]
     failed = [verdict for verdict in checks if not verdict.passed]
-    count = f"{len(checks)} check{'s' * (len(checks) != 1)}"
+    total = count(len(checks), "check")
     if broken:
         sentence = broken[0].sentence
     elif failed:
-        sentence = f"{len(failed)} of {count} failed {where}."
+        sentence = f"{len(failed)} of {total} failed {where}."
     else:
-        sentence = f"{count} passed {where}."
+        sentence = f"{total} passed {where}."
     status: Status = "failed" if broken or failed else "passed"
     return Verdict(status=status, sentence=sentence, children=(*others, *checks))

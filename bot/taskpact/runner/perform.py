@@ -1,7 +1,6 @@
 """From an assignment to its outcome, with every failure given its cause."""
 
 from collections.abc import Awaitable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from taskpact.agents.roles import RoleError
@@ -10,9 +9,10 @@ from taskpact.runner import gates
 from taskpact.runner.bench import Bench, SetupFailed
 from taskpact.runner.implement import catch_up, implement
 from taskpact.runner.lease import Assignment, Errand
-from taskpact.runner.metering import blocked, escapes_budget, faulted, meter
+from taskpact.runner.metering import blocked, escapes_budget, faulted
 from taskpact.runner.phases import run_phase
 from taskpact.runner.planner import Planner
+from taskpact.runner.reader import seat_of
 from taskpact.runner.review import review
 from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
 from taskpact.workspace.workspace import Workspace
@@ -23,24 +23,20 @@ from taskpact_policies.life.runs import Fault, GateKey, Hold, Outcome, Result
 from taskpact_policies.scope import Fence
 
 
-async def perform(assignment: Assignment, workspace: Workspace, secrets: Sequence[str]) -> Outcome:
-    return await _with_causes(_perform(assignment, workspace, secrets))
+async def perform(assignment: Assignment, workspace: Workspace) -> Outcome:
+    return await _with_causes(_perform(assignment, workspace))
 
 
 async def perform_plan(
-    errand: Errand,
-    request: Request,
-    history: Sequence[Past],
-    workspace: Workspace,
-    secrets: Sequence[str],
+    errand: Errand, request: Request, history: Sequence[Past], workspace: Workspace
 ) -> Outcome:
     async def plan() -> Outcome:
         branch = errand.facts.default_branch
         tip = await workspace.mirror.fetch(await errand.lease.remote(), f"refs/heads/{branch}")
         if not tip:
             return blocked(f"The repository has no branch `{branch}`.")
-        bench = Bench(workspace, errand.facts.policy, tip, secrets, settings=errand.settings)
-        planner = Planner(bench, errand.lane_name, errand.lane, meter(errand))
+        bench = Bench(workspace, errand.facts.policy, tip, errand.settings)
+        planner = Planner(bench, seat_of(errand))
         return await planner.plan(request.text, request.guidance, history)
 
     return await _with_causes(plan())
@@ -65,7 +61,7 @@ def lost(message: str, retry_after: float | None = None) -> Outcome:
     return Outcome(name="infrastructure", fault=fault)
 
 
-async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequence[str]) -> Outcome:
+async def _perform(assignment: Assignment, workspace: Workspace) -> Outcome:
     if (lane := assignment.lane) and escapes_budget(assignment, lane):
         return blocked(
             f"`max_usd` cannot be kept to, since the price of `{lane.model}` is unknown. "
@@ -86,12 +82,10 @@ async def _perform(assignment: Assignment, workspace: Workspace, secrets: Sequen
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
     queued = key is not None and key.head != change.head  # a merge queue mixes in anyone's PRs
     own_code = not (queued or any(terms.head for terms in assignment.contract.terms))
-    bench = Bench(
-        workspace, facts.policy, tips[facts.default_branch], secrets, own_code, assignment.settings
-    )
-    bench = replace(bench, keep_log=partial(_keep_log, assignment))
+    trusted, keep_log = tips[facts.default_branch], partial(_keep_log, assignment)
+    bench = Bench(workspace, facts.policy, trusted, assignment.settings, own_code, keep_log)
     if assignment.run.job.kind == "consult":
-        planner = Planner(bench, assignment.lane_name, assignment.lane, meter(assignment))
+        planner = Planner(bench, seat_of(assignment))
         return await planner.consult(assignment.contract, change, head)
     if not key and not assignment.phase.writes:
         return await run_phase(assignment, bench, head, base)

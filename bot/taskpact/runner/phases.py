@@ -6,8 +6,8 @@ from taskpact.agents.tools import Close, Question, Tool
 from taskpact.runner.bench import Bench, summed_up
 from taskpact.runner.briefs import reviewer_brief
 from taskpact.runner.lease import Assignment
-from taskpact.runner.metering import blocked, meter
-from taskpact.runner.reader import read_through
+from taskpact.runner.metering import blocked
+from taskpact.runner.reader import read_through, seat_of
 from taskpact.runner.review import review
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.runs import Hold, Outcome, Report
@@ -64,16 +64,6 @@ async def _study(assignment: Assignment, bench: Bench, role: str, head: str, bas
     ]
     diff = redact(await bench.mirror.diff(base, head), bench.secrets)
     prompt = reviewer_brief(assignment, diff)
-    reason = await read_through(
-        bench,
-        head,
-        role,
-        prompt,
-        tools,
-        assignment.lane_name,
-        assignment.lane,
-        meter(assignment),
-        assignment.left,
-    )
+    reason = await read_through(bench, seat_of(assignment), head, role, prompt, tools)
     unfinished = f"The phase `{assignment.phase.name}` ended with no report (`{reason}`)."
     return outcomes[0] if outcomes else blocked(unfinished)

@@ -1,17 +1,15 @@
 """A planner's session: it reads, and ends with a spec, a decision or a question."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from taskpact.agents.supervisor import Turn
 from taskpact.agents.tools import Close, Question, Refusal, Tool
 from taskpact.runner.bench import Bench
 from taskpact.runner.briefs import amendment_brief, plan_brief
 from taskpact.runner.metering import blocked
-from taskpact.runner.reader import read_through
-from taskpact.settings import Lane
+from taskpact.runner.reader import Seat, read_through
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.history import Past
 from taskpact_policies.life.contract import Contract
@@ -40,9 +38,7 @@ class Decision(BaseModel):
 @dataclass
 class Planner:
     bench: Bench
-    lane_name: str
-    lane: Lane | None
-    on_turn: Callable[[Turn], Awaitable[None]]
+    seat: Seat
     _outcome: Outcome | None = None
     _proposals: int = 0
 
@@ -85,9 +81,7 @@ class Planner:
             raise self._close(Outcome(name="question", hold=hold))
 
         tools = [*tools, Tool("ask", "Hand the matter to a maintainer.", Question, ask)]
-        reason = await read_through(
-            self.bench, commit, "planner", prompt, tools, self.lane_name, self.lane, self.on_turn
-        )
+        reason = await read_through(self.bench, self.seat, commit, "planner", prompt, tools)
         return self._outcome or blocked(f"The planner came to no end (`{reason}`).")
 
     def _valid(self, text: str) -> tuple[str, Spec]:

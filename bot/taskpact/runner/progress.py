@@ -45,7 +45,7 @@ class Progress:
     async def take_up(self) -> None:
         """Bring the worktree to `start`, with whatever an earlier session left uncommitted."""
         mirror, tree = self.bench.mirror, self.tree
-        was, discard = await tree.head(), self.assignment.change.discard_edits
+        was, discard = tree.state.head, self.assignment.change.discard_edits
         if was == self.start and not discard:
             return
         if was is None:

@@ -6,10 +6,10 @@ from taskpact.agents.tools import Close, Refusal, Tool
 from taskpact.runner.bench import Bench
 from taskpact.runner.briefs import reviewer_brief
 from taskpact.runner.lease import Assignment
-from taskpact.runner.metering import meter
-from taskpact.runner.reader import read_through
+from taskpact.runner.reader import read_through, seat_of
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.redact import clip, redact
+from taskpact_policies.phrases import count
+from taskpact_policies.redact import redact
 from taskpact_policies.scope import Fence
 
 MAX_FINDINGS = 50
@@ -39,17 +39,7 @@ async def review(assignment: Assignment, bench: Bench, head: str, base: str) -> 
     diff = redact(await bench.mirror.diff(base, head), bench.secrets)
     prompt = reviewer_brief(assignment, diff)
     tools = [Tool("verdict", "End the review.", Opinion, conclude)]
-    reason = await read_through(
-        bench,
-        head,
-        "reviewer",
-        prompt,
-        tools,
-        assignment.lane_name,
-        assignment.lane,
-        meter(assignment),
-        assignment.left if assignment.run.job.kind == "session" else None,
-    )
+    reason = await read_through(bench, seat_of(assignment), head, "reviewer", prompt, tools)
     if not opinions:
         sentence = f"Could not run: the reviewer gave no verdict (`{reason}`)."
         return Verdict(status="error", sentence=sentence)
@@ -62,7 +52,7 @@ def _weigh(opinion: Opinion, fence: Fence, bench: Bench, head: str) -> Verdict:
     for finding in opinion.findings[:MAX_FINDINGS]:
         path = redact(finding.path, bench.secrets).removeprefix("./")[:500]
         advice = opinion.approve or fence.refusal(path) or finding.text.startswith("Advice:")
-        text = clip(redact(finding.text.removeprefix("Advice:"), bench.secrets), 2000)
+        text = bench.words(finding.text.removeprefix("Advice:"), 2000)
         findings.append(
             Verdict(
                 status="note" if advice else "failed",
@@ -71,8 +61,8 @@ def _weigh(opinion: Opinion, fence: Fence, bench: Bench, head: str) -> Verdict:
                 line=max(finding.line or 1, 1),
             )
         )
-    if count := sum(finding.status == "failed" for finding in findings):
-        sentence = f"The reviewer found {count} thing{'s' * (count > 1)} to mend in `{head[:7]}`."
+    if faults := sum(finding.status == "failed" for finding in findings):
+        sentence = f"The reviewer found {count(faults, 'thing')} to mend in `{head[:7]}`."
         return Verdict(status="failed", sentence=sentence, children=tuple(findings))
     sentence = f"The reviewer found nothing in `{head[:7]}` that this task must mend."
     return Verdict(status="passed", sentence=sentence, children=tuple(findings))

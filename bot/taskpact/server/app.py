@@ -65,7 +65,8 @@ async def service(settings: Settings) -> AsyncIterator[Service]:
         app.add_api_route("/healthz", _healthy)
         given = settings.web_token
         web_token = given.get_secret_value() if given else stored_token(settings.data_dir)
-        app.include_router(board_router(Views(parts.pacts.database), Access(web_token)))
+        views = Views(parts.pacts.database)
+        app.include_router(board_router(views, Access(web_token), settings.web_urls()))
         yield Service(app, parts, setup_token, web_token)
 
 

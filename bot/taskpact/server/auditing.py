@@ -7,7 +7,7 @@ from taskpact.agents.audit import AUDITED, audit, prompts, summary
 from taskpact.agents.critic import criticise
 from taskpact.agents.shelf import Shelf, of_folder
 from taskpact.settings import Settings, SettingsError
-from taskpact.workspace.checkout import git
+from taskpact.workspace.checkout import git, top_of
 from taskpact_policies.evidence import Verdict
 
 
@@ -21,11 +21,6 @@ async def audit_locally(repo: Path | None, reviewer: Settings | None) -> Verdict
         files = sum(path.startswith(AUDITED) for path in shelf.sizes)
         return summary([*verdict.children, *notes], files).but(status=verdict.status)
     return verdict
-
-
-def top_of(repo: Path) -> Path:
-    outside = f"{repo} is not in a git repository."
-    return Path(git(repo, "rev-parse", "--show-toplevel", failure=outside))
 
 
 def on_disk(repo: Path) -> Shelf:

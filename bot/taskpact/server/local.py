@@ -13,7 +13,7 @@ from taskpact.flow.parts import Parts
 from taskpact.forges.local import LocalForge
 from taskpact.server.machine import machine
 from taskpact.settings import Settings, SettingsError
-from taskpact.workspace.checkout import git
+from taskpact.workspace.checkout import git, top_of
 from taskpact_policies.life.model import Pact, Ref
 from taskpact_policies.spec.schema import Spec
 from taskpact_webhooks.hints import Hint
@@ -51,9 +51,7 @@ class Desk:
 
 @asynccontextmanager
 async def desk(settings: Settings, repo: Path, spec: Spec, body: str) -> AsyncIterator[Desk]:
-    top = Path(
-        git(repo, "rev-parse", "--show-toplevel", failure=f"{repo} is not in a git repository.")
-    )
+    top = top_of(repo)
     git(top, "rev-parse", "--verify", "HEAD", failure=f"{top} has no commit yet.")
     folder, number, base = _place(settings.data_dir, top, spec)
     own = {"data_dir": folder, "database_url": None, "private": settings.private_paths()}

@@ -1,5 +1,6 @@
 """The board, a task's page, the figures and the API. All are read-only."""
 
+from collections.abc import Mapping
 from itertools import groupby
 from operator import attrgetter
 from typing import cast, get_args
@@ -28,8 +29,8 @@ PER_PAGE = 100
 MAX_NUMBER = 2**31
 
 
-def board_router(views: Views, access: Access) -> APIRouter:
-    board, router = _Board(views), APIRouter()
+def board_router(views: Views, access: Access, forge_urls: Mapping[str, str]) -> APIRouter:
+    board, router = _Board(views, forge_urls), APIRouter()
     pages = {
         "/": board.columns,
         "/stats": board.stats,
@@ -45,8 +46,8 @@ def board_router(views: Views, access: Access) -> APIRouter:
 
 
 class _Board:
-    def __init__(self, views: Views) -> None:
-        self._views = views
+    def __init__(self, views: Views, forge_urls: Mapping[str, str]) -> None:
+        self._views, self._forge_urls = views, forge_urls
 
     def columns(self, request: Request) -> Response:
         repo, state = request.query_params.get("repo"), request.query_params.get("state")
@@ -72,6 +73,7 @@ class _Board:
             "task",
             request,
             pact=pact,
+            forge_url=self._forge_urls.get(pact.ref.forge),
             task=task,
             change=change,
             now=change_status(pact, change) if change else None,

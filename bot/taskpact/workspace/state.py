@@ -10,7 +10,7 @@ NAME = "state.json"
 
 
 class State(Value):
-    head: str | None = None
+    head: str | None = None  # the commit of the last `reset` or `advance`
     setup_key: str | None = None
     had_secrets: bool | None = None  # whether `setup` was given any, once it has run
     undo: str | None = None  # the snapshot that an open `unchanged` block returns to

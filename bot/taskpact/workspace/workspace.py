@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from taskpact.workspace.disk import free_bytes, remove
+from taskpact.workspace.disk import remove
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.locks import locked
 from taskpact.workspace.mirror import Mirror
@@ -55,7 +55,7 @@ class Workspace:
     async def remove_worktree(self, name: str) -> str | None:
         """Put the tree's contents on a kept ref, then remove it. Gives that commit."""
         async with self.worktree(name) as tree:
-            commit = await tree.snapshot() if await tree.head() else None
+            commit = await tree.snapshot() if tree.state.head else None
             if commit:
                 await self.mirror.keep(f"removed-{name}-{commit[:12]}", commit)
                 # Half a folder must never be taken for a worktree with deleted files.
@@ -75,9 +75,6 @@ class Workspace:
         return await Setup(self.root, self.mirror, self.sandbox, secrets).prepare(
             tree, policy, trusted
         )
-
-    def free_bytes(self) -> int:
-        return free_bytes(self.root)
 
     def _commits_in_use(self) -> list[str]:
         folders = [*self.root.glob("worktrees/*"), *self.root.glob("checkouts/*")]

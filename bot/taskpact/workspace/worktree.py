@@ -35,10 +35,6 @@ class Worktree:
         self._mirror = mirror
         self._guarded = False
 
-    async def head(self) -> str | None:
-        """The commit of the last `reset` or `advance`."""
-        return self.state.head
-
     async def reset(self, commit: str) -> None:
         """A clean checkout of `commit` and an empty HOME. Everything else is dropped."""
         if not await self._mirror.has(commit):

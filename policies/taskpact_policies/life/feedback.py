@@ -1,10 +1,11 @@
 """Sending work back. Every way back spends from the same attempts, so each is bounded."""
 
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.life.duties import bot_works_on
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.phases import recall_implementer
 from taskpact_policies.life.runs import Hold
-from taskpact_policies.life.status import bot_works_on, change_status
+from taskpact_policies.life.status import change_status
 
 
 def send_back(pact: Pact, change: Change, evidence: Verdict) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from taskpact_policies.commands import COMMANDS, Command, Mistake
 from taskpact_policies.life.approval import Refusal, approval_line, approve
 from taskpact_policies.life.branches import resume, withdraw
+from taskpact_policies.life.duties import bot_works_on, needs_session
 from taskpact_policies.life.events import Amnesia, Commanded
 from taskpact_policies.life.landing import MergeOrder
 from taskpact_policies.life.model import WHOLE, Answer, Change, Pact
@@ -12,7 +13,7 @@ from taskpact_policies.life.notices import Help, Reply
 from taskpact_policies.life.phases import recall_implementer
 from taskpact_policies.life.planning import ask_for_plan, decide
 from taskpact_policies.life.runs import Spent
-from taskpact_policies.life.status import RETRY, VERIFY, bot_works_on, change_status, needs_session
+from taskpact_policies.life.status import RETRY, VERIFY, change_status
 
 MAX_FEEDBACK = 100
 

@@ -1,11 +1,11 @@
 """What planners are asked, and what becomes of their answers."""
 
 from taskpact_policies.life.approval import Refusal
+from taskpact_policies.life.duties import lane_name
 from taskpact_policies.life.events import Commanded, Proposed
 from taskpact_policies.life.model import PLAN, Answer, Change, Pact, Request
 from taskpact_policies.life.notices import Reply
 from taskpact_policies.life.runs import Job, Outcome
-from taskpact_policies.life.status import lane_name
 
 
 def ask_for_plan(pact: Pact, event: Commanded, guidance: str) -> None:

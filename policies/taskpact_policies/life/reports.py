@@ -1,12 +1,12 @@
 """What a run reports. A run that is no longer open changes nothing."""
 
 from taskpact_policies.life import events, planning
+from taskpact_policies.life.duties import bot_works_on
 from taskpact_policies.life.feedback import send_back
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import CheckpointTaken
 from taskpact_policies.life.phases import remaining, rewind
 from taskpact_policies.life.runs import Delay, DoneSignal, Fault, Hold, Outcome, Report, Result, Run
-from taskpact_policies.life.status import bot_works_on
 from taskpact_policies.workflow import IMPLEMENTATION
 
 MAX_FAULTS = 8

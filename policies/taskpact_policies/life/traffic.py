@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from taskpact_policies.life.duties import bot_works_on, needs_session
 from taskpact_policies.life.landing import Claim
 from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.status import bot_works_on, change_status, needs_session, obstacle
+from taskpact_policies.life.status import change_status, obstacle
 from taskpact_policies.overlap import ScopeIndex
 from taskpact_policies.scope import may_overlap
 from taskpact_policies.spec.schema import Scope

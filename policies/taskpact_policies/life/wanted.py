@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from taskpact_policies.life.duties import bot_works_on, gates, needs_session
 from taskpact_policies.life.feedback import heed_the_repository
 from taskpact_policies.life.landing import Claim
 from taskpact_policies.life.merging import (
@@ -15,14 +16,7 @@ from taskpact_policies.life.notices import Summons
 from taskpact_policies.life.phases import current_phase
 from taskpact_policies.life.planning import plan_job
 from taskpact_policies.life.runs import Job, Run
-from taskpact_policies.life.status import (
-    bot_works_on,
-    change_status,
-    gates,
-    needs_session,
-    obstacle,
-    status,
-)
+from taskpact_policies.life.status import change_status, obstacle, status
 from taskpact_policies.life.traffic import path_claims, share_paths
 
 

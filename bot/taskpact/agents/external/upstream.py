@@ -4,23 +4,16 @@ import json
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 
 from taskpact.agents.external.gateway import Exchange
 from taskpact.agents.external.wire import MAX_KEPT_BYTES, Tap
-from taskpact.agents.faults import TooSlow, fault_of, is_overflow
-from taskpact.agents.supervisor import End, ModelFault
+from taskpact.agents.line import Line
 from taskpact.settings import Lane
-from taskpact_policies.redact import redact
-
-CONNECT_SECONDS = 15
 
 _CHAT = "/v1/chat/completions"
 _PATHS = {"openai": (_CHAT, "/v1/responses"), "anthropic": ("/v1/messages",)}
-_VENDORS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _PASSED_HEADERS = ("accept", "anthropic-beta", "anthropic-version", "user-agent")
 # Any other tool runs at the provider, where it has the network that the sandbox lacks.
 _LOCAL_TOOLS = (None, "function", "custom", "namespace", "local_shell", "tool_search")
@@ -28,18 +21,10 @@ _LOCAL_TOOLS = (None, "function", "custom", "namespace", "local_shell", "tool_se
 
 class Upstream:
     def __init__(self, lane_name: str, lane: Lane, redacted: Callable[[str], str]) -> None:
-        self._lane_name, self._lane, self._redacted = lane_name, lane, redacted
-        self._key = lane.api_key.get_secret_value().strip() if lane.api_key else ""
-        base = lane.base_url or _VENDORS[lane.api]
-        self._base = base.removesuffix("/v1") + "/v1" if lane.api == "anthropic" else base
-        self._http = httpx2.AsyncClient(
-            follow_redirects=False,  # the key is for this address alone
-            timeout=httpx2.Timeout(lane.timeout_seconds, connect=CONNECT_SECONDS),
-            trust_env=urlsplit(base).hostname not in _LOOPBACK,  # proxies
-        )
+        self._line, self._lane, self._redacted = Line(lane_name, lane), lane, redacted
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        await self._line.http.aclose()
 
     def objection(self, exchange: Exchange) -> str | None:
         paths, body = _PATHS[self._lane.api], exchange.body
@@ -63,21 +48,16 @@ class Upstream:
         headers = {name: value for name in _PASSED_HEADERS if (value := exchange.headers.get(name))}
         headers = {name: value for name, value in headers.items() if value.isascii()}
         headers |= {"content-type": "application/json", "accept-encoding": "identity"}
-        if self._key:
-            headers["authorization"] = f"Bearer {self._key}"
-        url = self._base + exchange.path.removeprefix("/v1")
-        request = self._http.build_request("POST", url, headers=headers, content=json.dumps(body))
+        headers |= self._line.authorization
+        http, url = self._line.http, self._line.url + exchange.path.removeprefix("/v1")
+        request = http.build_request("POST", url, headers=headers, content=json.dumps(body))
         try:
-            response = await self._http.send(request, stream=True)
+            response = await http.send(request, stream=True)
             if response.status_code == 200:
                 return response
             said = await _beginning(response)
-        except httpx2.ReadTimeout:
-            raise TooSlow("provider", "The model endpoint did not answer in time.") from None
-        except httpx2.RequestError:
-            setting = f"`lanes.{self._lane_name}.base_url`"
-            message = f"The model endpoint could not be reached. Check {setting}."
-            raise ModelFault("provider", message) from None
+        except httpx2.RequestError as error:
+            raise self._line.silence(too_slow=isinstance(error, httpx2.ReadTimeout)) from None
         raise self.failure(response.status_code, said, _retry_after(response))
 
     async def sample(self, path: str, body: dict[str, Any]) -> Tap:
@@ -106,10 +86,7 @@ class Upstream:
         return tap
 
     def failure(self, status: int, body: str, retry_after: float | None = None) -> Exception:
-        if is_overflow(status, body):
-            return End("overflow")
-        body = self._redacted(redact(body, [self._key]))
-        return fault_of(status, body, self._lane_name, retry_after)
+        return self._line.failure(status, body, self._redacted, retry_after)
 
 
 async def _beginning(response: httpx2.Response) -> str:

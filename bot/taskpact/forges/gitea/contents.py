@@ -19,7 +19,7 @@ def needs_admin(login: str, repo: str) -> str:
 class Contents(Resource):
     async def info(self) -> RepoInfo:
         repo = await self._api.repo(fresh=True)
-        return RepoInfo(repo.full_name, repo.default_branch, repo.archived, repo.html_url)
+        return RepoInfo(repo.full_name, repo.default_branch, repo.archived)
 
     async def remote(self) -> Remote:
         # Not `clone_url`: it comes from ROOT_URL, which may be out of reach from here.

@@ -12,7 +12,7 @@ from taskpact.workspace.remote import Remote
 class Contents(Resource):
     async def info(self) -> RepoInfo:
         repo = await self._api.repo()
-        return RepoInfo(repo.full_name, repo.default_branch, repo.archived, repo.html_url)
+        return RepoInfo(repo.full_name, repo.default_branch, repo.archived)
 
     async def remote(self) -> Remote:
         repo = await self._api.repo()

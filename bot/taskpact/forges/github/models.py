@@ -55,7 +55,6 @@ class Repo(BaseModel):
     full_name: str
     default_branch: str
     archived: bool = False
-    html_url: str
     clone_url: str
 
 

@@ -83,7 +83,7 @@ async def _play(case: Case, local: Desk, base: str, tell: Callable[[str], None])
 async def _unsound(case: Case, local: Desk, pact: Pact, base: str) -> str | None:
     [change], settings = pact.changes.values(), local.parts.settings
     workspace = await local.parts.workspace(local.ref.repo_key)
-    bench = Bench(workspace, pact.facts.policy, base, settings.secrets(), settings=settings)
+    bench = Bench(workspace, pact.facts.policy, base, settings)
     checks = [Check(cmd=command, expect=Expect(exit=0)) for command in case.sound]
     try:
         verdicts = await bench.check_commit(change.head or base, checks, base)

@@ -1,13 +1,11 @@
-"""The operator's settings: a YAML file, overridden by the environment."""
+"""What the operator can set."""
 
 import json
-import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
@@ -19,15 +17,12 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
-    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
 )
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 APP_RECORD = "github-app.json"
-VENDORS = ("openai", "anthropic")
 AGENT_APIS = {"claude-code": "anthropic", "codex": "openai"}
 
 
@@ -101,7 +96,7 @@ class Lane(Section):
     @model_validator(mode="before")
     @classmethod
     def _api_of_agent(cls, given: Any) -> Any:
-        return _with_agents_api(given)
+        return with_agents_api(given)
 
     @model_validator(mode="after")
     def _suits_agent(self) -> Self:
@@ -219,6 +214,10 @@ class Settings(Section):
         named = (repo for key, repo in self.repos.items() if key.lower() == name.lower())
         return next(named, RepoSettings())
 
+    def web_urls(self) -> dict[str, str]:
+        """Where people find each forge."""
+        return {"github": self.github.web_url} | ({"gitea": self.gitea.url} if self.gitea else {})
+
     def sandbox_for(self, repo: RepoSettings) -> SandboxSettings:
         own: dict[str, object] = {"allow_hosts": (*self.sandbox.allow_hosts, *repo.allow_hosts)}
         if repo.image and self.sandbox.backend in ("auto", "container"):
@@ -243,74 +242,10 @@ class Settings(Section):
         return self.model_copy(update={"github": github})
 
 
-class _Environment(Settings, BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="TASKPACT_", env_nested_delimiter="__")
-
-
-def load_settings(config: Path | None = None) -> Settings:
-    file = config or (Path(name) if (name := os.environ.get("TASKPACT_CONFIG")) else None)
-    try:
-        given = _merged(_read(file) if file else {}, EnvSettingsSource(_Environment)())
-        if isinstance(lanes := given.get("lanes"), dict):
-            given["lanes"] = {name: _with_vendor_key(lane) for name, lane in lanes.items()}
-        settings = Settings.model_validate(given, context={"folder": file.parent if file else "."})
-        private = (*settings.private, file.resolve()) if file else settings.private
-        return settings.model_copy(update={"private": private}).with_registered_app()
-    except ValidationError as error:
-        lines = (f"  {'.'.join(map(str, e['loc']))}: {_explain(e)}" for e in error.errors())
-        raise SettingsError("\n".join(["The settings have errors:", *lines])) from None
-    except (OSError, ValueError) as error:
-        raise SettingsError(f"The settings cannot be read: {error}") from None
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        # Every value stays text until its setting says what it is: a secret may look like a number.
-        content = yaml.load(file.read_bytes(), yaml.BaseLoader) or {}
-    except yaml.YAMLError as error:
-        # The error's own text quotes the line, which may hold a key.
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        raise SettingsError(f"{file} is not valid YAML{where}.") from None
-    if not isinstance(content, dict):
-        raise SettingsError(f"{file} must hold settings such as `workers: 4`.")
-    return content
-
-
-def _merged(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
-    """Blank values are unset."""
-    merged: dict[str, Any] = {}
-    for key, value in [*lower.items(), *upper.items()]:
-        if isinstance(value, dict):
-            below = merged.get(key)
-            merged[key] = _merged(below if isinstance(below, dict) else {}, value)
-        elif value not in ("", "null", "~"):
-            merged[key] = value
-    return merged
-
-
-def _with_agents_api(lane: Any) -> Any:
+def with_agents_api(lane: Any) -> Any:
     if isinstance(lane, dict) and (api := AGENT_APIS.get(str(lane.get("agent")))):
         return {"api": api} | lane
     return lane
-
-
-def _with_vendor_key(lane: Any) -> Any:
-    """A vendor's key in the environment goes only to that vendor."""
-    lane = _with_agents_api(lane)
-    if not isinstance(lane, dict) or "api_key" in lane or "base_url" in lane:
-        return lane
-    claude = str(lane.get("model")).startswith("claude")
-    apis = [lane["api"]] if "api" in lane else VENDORS[::-1] if claude else VENDORS
-    for api in apis:
-        if key := os.environ.get(f"{str(api).upper()}_API_KEY"):
-            return lane | {"api": api, "api_key": key.strip()}
-    return lane
-
-
-def _explain(error: Mapping[str, Any]) -> str:
-    words = {"extra_forbidden": "there is no such setting", "missing": "it is missing"}
-    return words.get(error["type"]) or str(error["msg"]).removeprefix("Value error, ")
 
 
 def _secrets(value: object) -> Iterator[str]:
