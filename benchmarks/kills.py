@@ -40,7 +40,7 @@ def strike(fleet, fault, name):
 
 
 def ordeal(folder, tasks, runners, faults, pause, seed=0):
-    """Goes through `faults` until they or the tasks run out."""
+    """If the tasks run out before the faults do, one more is opened for each."""
     chance, struck = random.Random(seed), Counter()
     # A dead server misses webhooks, so it also polls.
     settings = {"workers": 2, "dead_after_seconds": DEAD_AFTER_SECONDS, "poll_seconds": 5}
@@ -49,15 +49,21 @@ def ordeal(folder, tasks, runners, faults, pause, seed=0):
         fleet.approve(fleet.open(tasks))
         wait_for(lambda: fleet.model.requests)
         for fault, victim in faults:
-            if fleet.verified() == tasks:
-                break
+            if fleet.verified() == len(fleet.issues):
+                fleet.approve(fleet.open())
             strike(fleet, fault, chance.choice(runners) if victim == "runner" else victim)
             struck[f"{fault} {victim}"] += 1
             time.sleep(chance.uniform(0, pause))
         fleet.finish(180 + 6 * tasks)
         lost, doubled = fleet.audit()
         runs = dict(fleet.outcomes())
-        return {"faults": dict(struck), "runs": runs, "lost": lost, "doubled": doubled}
+        return {
+            "tasks": len(fleet.issues),
+            "faults": dict(struck),
+            "runs": runs,
+            "lost": lost,
+            "doubled": doubled,
+        }
 
 
 def main(tasks=50, seed=0):
@@ -65,7 +71,7 @@ def main(tasks=50, seed=0):
     began, faults = time.monotonic(), itertools.islice(itertools.cycle(FAULTS), 15)
     with tempfile.TemporaryDirectory() as folder:
         found = ordeal(Path(folder), tasks, ["a", "b"], faults, pause=6, seed=seed)
-    print(f"{tasks} tasks in {time.monotonic() - began:.0f} s: {found}")
+    print(f"In {time.monotonic() - began:.0f} s: {found}")
     assert not found["lost"] and not found["doubled"]
 
 

@@ -1,5 +1,6 @@
 """One task, handed from process to process."""
 
+import shutil
 import signal
 
 import pytest
@@ -9,8 +10,6 @@ from tests.support.bot import wait_for
 from tests.support.fleet import Fleet, held
 from tests.support.shop import BRANCH, ECHO, FINISH, FIX, FULL
 
-NO_DISK = 10**12
-
 
 @pytest.mark.timeout(600)
 def test_a_task_outlives_a_stall_a_sigterm_and_an_outage(tmp_path):
@@ -19,7 +18,7 @@ def test_a_task_outlives_a_stall_a_sigterm_and_an_outage(tmp_path):
     example = call("write", path="tests/example.txt", content="2.66\n")
     with Fleet(tmp_path, dead_after_seconds=18, workers=1) as fleet:
         fleet.model.add(reply(ECHO), reply(FIX, tokens=FULL), late, reply(example), endless, last)
-        fleet.start("server", disk_reserve_mb=NO_DISK)
+        fleet.start("server", workers=0)
         fleet.start("a")
         fleet.approve(fleet.open())
         assert late.asked.wait(120)
@@ -53,3 +52,33 @@ def test_a_task_outlives_a_stall_a_sigterm_and_an_outage(tmp_path):
         assert list(tmp_path.glob("a/repos/*/worktrees/**/late.txt")) == []
         assert list(tmp_path.glob("a/repos/*/worktrees/**/example.txt")) != []
         assert fleet.audit() == ([], [])
+
+
+def test_an_unfit_server_leaves_jobs_to_others_and_speaks_up_when_none_is_fit(tmp_path):
+    with Fleet(tmp_path) as fleet:
+        fleet.start("server", sandbox={"backend": "container"})  # it has no image
+        fleet.start("a")
+        fleet.approve(fleet.open())
+        fleet.finish()
+        assert {run.runner.partition("-")[0] for run in fleet.runs()} == {fleet.home("a")}
+
+        fleet.end("a")
+        fleet.start("a", disk_reserve_mb=10**12)
+        [issue] = fleet.open()
+        fleet.approve([issue])
+        said = ("disk_reserve_mb", "sandbox.image")
+        wait_for(lambda: any(s in c.body for c in fleet.repo.comments(issue) for s in said))
+
+
+def test_a_server_saves_its_session_on_sigterm_and_goes_on_from_there(tmp_path):
+    with Fleet(tmp_path) as fleet:
+        fleet.model.add(reply(ECHO), reply(FIX), endless := held(reply()), reply(FINISH))
+        fleet.start("server")
+        fleet.approve(fleet.open())
+        assert endless.asked.wait(120)
+        assert fleet.end("server", signal.SIGTERM) == 0
+        shutil.rmtree(tmp_path / "server/repos")
+        fleet.start("server")
+        fleet.finish()
+        endless.go.set()
+        assert fleet.outcomes() == {"stopped": 1, "finished": 1, "passed": 3}

@@ -1,6 +1,8 @@
 """The schema, the lease on a pass, and the fence around a run."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from random import Random
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -70,11 +72,11 @@ def test_a_hint_during_a_pass_earns_another_and_a_failed_pass_waits(database, in
 
 def test_a_dead_holder_can_neither_write_nor_release(database, inbox):
     runners, pacts = Runners(database), Pacts(database, Queue())
-    runners.beat("old", "home")
-    [stale] = inbox.take("old", 8)
-    runners.beat("new", "home")
-    assert runners.survivors(60) == {"new"}
-    [turn] = inbox.take("new", 8)
+    runners.beat("home-old")
+    [stale] = inbox.take("home-old", 8)
+    runners.beat("home-new")
+    assert runners.survivors(60) == {"home-new"}
+    [turn] = inbox.take("home-new", 8)
 
     with pytest.raises(LeaseLost):
         pacts.advance(stale, APPROVED)
@@ -106,3 +108,20 @@ def test_a_run_that_cannot_be_queued_is_not_recorded(database, inbox):
     with pytest.raises(ZeroDivisionError):
         pacts.advance(turn, APPROVED)
     assert (pacts.load(turn.ref), Runners(database).open_runs()) == (None, [])
+
+
+def test_a_take_whose_answer_was_lost_is_taken_again(inbox):
+    [turn] = inbox.take("a", 8)
+    assert inbox.take("a", 8, in_use=[turn.lease]) == inbox.take("b", 8) == []
+    assert [again.ref for again in inbox.take("a", 8)] == [turn.ref]
+
+
+def test_a_task_may_claim_the_largest_scope(inbox):
+    paths = ", ".join(Random(n).randbytes(12).hex() for n in range(400))
+    spec = shop.SPEC.replace('"tests/**"', paths)
+    events = [
+        replace(APPROVED[0], reading=read_body(shop.body(spec))),
+        replace(APPROVED[1], command=read_command(shop.approval(spec))),
+    ]
+    [turn] = inbox.take("a", 8)
+    assert Pacts(inbox.database, Queue()).advance(turn, events).runs

@@ -164,6 +164,7 @@ class Fleet:
             checks = [check.conclusion for check in self.repo.checks(head).values()]
             if checks != ["success"] * 3 or self.repo.labels(number) != {"task_verified"}:
                 lost.append(number)
+            seen.update((number, run.name) for run in self.repo.check_runs if run.head == head)
             for comment in self.repo.comments(number, by=self.hub.bot):
                 seen[number, *comment.body.split()[1:2]] += 1
         for run in self.runs():

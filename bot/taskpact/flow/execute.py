@@ -11,14 +11,15 @@ import structlog
 
 from taskpact.flow.lanes import after_fault, asked_lane, reached_cap, take_lane
 from taskpact.flow.parts import Parts
-from taskpact.forges.protocol import Refused, Unavailable
+from taskpact.flow.surroundings import surroundings
+from taskpact.forges.protocol import ForgeError, Refused, Unavailable
 from taskpact.runner.lease import Assignment, Errand
 from taskpact.runner.metering import blocked
 from taskpact.runner.perform import lost, perform, perform_plan
 from taskpact.store.history import history
 from taskpact.store.pacts import LeaseLost
 from taskpact.store.runners import Outage
-from taskpact.workspace import Remote, SandboxUnavailable, free_bytes
+from taskpact.workspace import Remote, SandboxUnavailable, WorkspaceError
 from taskpact_policies.life.budget import used_up
 from taskpact_policies.life.events import Ended, RunEvent, SessionBegan, Started
 from taskpact_policies.life.model import Pact, Ref
@@ -72,7 +73,7 @@ class RunLease:
 
     async def must_stop(self) -> bool:
         pact, run = await self.current()
-        if run.stopping or self.parts.leaving.is_set() or short_of_disk(self.parts):
+        if run.stopping or self.parts.leaving.is_set() or self.parts.is_short_of_disk():
             return True
         change = pact.changes.get(run.job.change) if run.job.kind == "session" else None
         contract = pact.contract(change) if change else None
@@ -104,15 +105,19 @@ async def execute(parts: Parts, run_id: str) -> None:
         pact, run = await lease.current()
         asked = asked_lane(pact, run)
         # All this comes before the start, which would claim the task.
-        taken = short_of_disk(parts) or (
-            await take_lane(parts, ref.repo_key, run, asked) if asked else ""
-        )
+        taken: str | Outcome = ""
+        if parts.is_short_of_disk():
+            taken = _no_disk(parts)
+        elif asked:
+            taken = await take_lane(parts, ref.repo_key, run, asked)
         if isinstance(taken, Outcome):
             outcome = taken
         else:
             lease.lane = taken
             pact = await lease.record(Started(run_id, parts.runner))
             outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
+            if outcome.name == "blocked" and await _is_out_of_reach(parts, ref.repo_key):
+                outcome = Outcome(name="stopped")  # it goes on once the repository is back
             outcome = await after_fault(parts, asked or "", taken, outcome)
         await lease.record(Ended(run_id, outcome))
 
@@ -160,6 +165,12 @@ async def _outcome(lease: RunLease, pact: Pact) -> Outcome:
         return lost(f"The runner failed with `{type(error).__name__}`; its log has the details.")
 
 
+async def _is_out_of_reach(parts: Parts, repo: str) -> bool:
+    with suppress(ForgeError, WorkspaceError, Outage):
+        return bool((await surroundings(parts, repo, await parts.repository(repo))).out_of_reach)
+    return False
+
+
 def _assignment(lease: RunLease, pact: Pact, run: Run) -> Assignment | None:
     change = pact.changes.get(run.job.change)
     contract = pact.contract(change) if change else None
@@ -190,9 +201,6 @@ async def _patiently(parts: Parts, call: Callable[[], Awaitable[T]]) -> T:
         await asyncio.sleep(WATCH_SECONDS)
 
 
-def short_of_disk(parts: Parts) -> Outcome | None:
-    reserve = parts.settings.disk_reserve_mb
-    if free_bytes(parts.settings.data_dir) < reserve * 2**20:
-        message = f"The runner has less than `disk_reserve_mb: {reserve}` of free disk."
-        return lost(message, DISK_WAIT_SECONDS)
-    return None
+def _no_disk(parts: Parts) -> Outcome:
+    reserve = f"`disk_reserve_mb: {parts.settings.disk_reserve_mb}`"
+    return lost(f"The runner has less than {reserve} of free disk.", DISK_WAIT_SECONDS)

@@ -9,7 +9,7 @@ from taskpact.flow.parts import Parts
 from taskpact.flow.sight import Sight
 from taskpact.forges.protocol import Refused
 from taskpact.messages.pull import merge_message, merge_title
-from taskpact.workspace import BranchMoved, PushRefused, SandboxUnavailable
+from taskpact.workspace import BranchMoved, PushRefused, WorkspaceError
 from taskpact_policies.life.events import Enqueued, Event, MergeRefused, Tidied
 from taskpact_policies.life.merging import is_due
 from taskpact_policies.life.model import Change, Pact
@@ -65,7 +65,10 @@ async def _tidy(parts: Parts, pact: Pact, change: Change, sight: Sight) -> None:
         refs.append(f"refs/heads/{change.branch}")
     try:
         await mirror.delete(remote, refs)
+    except (PushRefused, BranchMoved) as error:
+        log.warning("its branches were left", pact=pact.ref.key, reason=str(error))
+    try:
         workspace = await parts.workspace(pact.ref.repo_key)
         await workspace.remove_worktree(pact.worktree(change))
-    except (PushRefused, BranchMoved, SandboxUnavailable) as error:
-        log.warning("not all was cleared up", pact=pact.ref.key, reason=str(error))
+    except WorkspaceError as error:  # pruning tries again
+        log.warning("its worktree was left", pact=pact.ref.key, reason=str(error))

@@ -9,7 +9,7 @@ from taskpact.forges.protocol import Forge, Pull, Refused, RepoAddress, Reposito
 from taskpact.settings import SandboxSettings, Settings
 from taskpact.store.inbox import Inbox
 from taskpact.store.pacts import Pacts
-from taskpact.workspace import Mirror, Sandbox, Workspace, open_sandbox
+from taskpact.workspace import Mirror, Sandbox, Workspace, free_bytes, open_sandbox
 from taskpact_policies.life.model import Facts
 
 
@@ -49,6 +49,14 @@ class Parts:
                 wanted, self.settings.private_paths(), self.settings.disk_reserve_mb
             )
         return self._sandboxes[wanted]
+
+    def is_short_of_disk(self) -> bool:
+        return free_bytes(self.settings.data_dir) < self.settings.disk_reserve_mb * 2**20
+
+    def is_able(self) -> bool:
+        """To do a run, as far as is known before trying one."""
+        confined = self.settings.sandbox in self._sandboxes
+        return bool(self.settings.workers) and confined and not self.is_short_of_disk()
 
     async def workspace(self, repo: str) -> Workspace:
         own = self.settings.repo((await asyncio.to_thread(self.inbox.watched, repo)).name)

@@ -36,26 +36,28 @@ log = structlog.get_logger()
 
 
 async def keep_passing(parts: Parts) -> None:
-    busy: set[asyncio.Task[None]] = set()
+    busy: dict[asyncio.Task[None], str] = {}  # each with its lease
 
     def finished(task: asyncio.Task[None]) -> None:
-        busy.discard(task)
+        del busy[task]
         parts.stirred.set()
 
     async with asyncio.TaskGroup() as group:
         while True:
             parts.stirred.clear()
-            for turn in await _take(parts, AT_ONCE - len(busy)):
-                busy.add(task := group.create_task(run_pass(parts, turn)))
+            for turn in await _take(parts, list(busy.values())):
+                busy[task := group.create_task(run_pass(parts, turn))] = turn.lease
                 task.add_done_callback(finished)
             with suppress(TimeoutError):
                 async with asyncio.timeout(IDLE_SECONDS):
                     await parts.stirred.wait()
 
 
-async def _take(parts: Parts, most: int) -> list[Turn]:
+async def _take(parts: Parts, in_use: list[str]) -> list[Turn]:
+    if not (room := AT_ONCE - len(in_use)):
+        return []
     try:
-        return await asyncio.to_thread(parts.inbox.take, parts.runner, most)
+        return await asyncio.to_thread(parts.inbox.take, parts.runner, room, in_use)
     except Exception:
         log.exception("the database is not answering")
         return []

@@ -1,14 +1,20 @@
 """Clearing old logs, jobs and worktrees. Each process clears its own data folder."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import structlog
 
 from taskpact.flow.parts import Parts
 from taskpact.store.inbox import ref_of
 from taskpact.store.retention import Retention
+from taskpact.workspace import WorkspaceError
 from taskpact_policies.life.status import change_status
 
 EVERY_SECONDS = 6 * 3600
+
+log = structlog.get_logger()
 
 
 async def prune(parts: Parts, forget_jobs: Callable[[Sequence[str]], None]) -> None:
@@ -19,13 +25,23 @@ async def prune(parts: Parts, forget_jobs: Callable[[Sequence[str]], None]) -> N
         await asyncio.to_thread(retention.strip, run_ids)
     await asyncio.to_thread(retention.drop_unclaimed_presses)
     for repo in await asyncio.to_thread(retention.repos):
-        if not parts.mirror(repo).path.exists():
-            continue
-        workspace = await parts.workspace(repo)
-        for name in workspace.worktrees():
-            if await asyncio.to_thread(_is_spent, parts, retention, repo, name, before):
-                await workspace.remove_worktree(name)
-        await workspace.mirror.prune(keep)
+        if parts.mirror(repo).path.exists():
+            with _passing_over(repo):
+                workspace = await parts.workspace(repo)
+                for name in workspace.worktrees():
+                    if await asyncio.to_thread(_is_spent, parts, retention, repo, name, before):
+                        with _passing_over(f"{repo} {name}"):
+                            await workspace.remove_worktree(name)
+                await workspace.mirror.prune(keep)
+
+
+@contextmanager
+def _passing_over(what: str) -> Iterator[None]:
+    """One tree that cannot be saved stays, and must not keep all others from going."""
+    try:
+        yield
+    except WorkspaceError as error:
+        log.warning("not pruned", what=what, reason=str(error))
 
 
 def _is_spent(parts: Parts, retention: Retention, repo: str, name: str, before: float) -> bool:

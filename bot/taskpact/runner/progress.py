@@ -44,13 +44,19 @@ class Progress:
 
     async def take_up(self) -> None:
         """Bring the worktree to `start`, with whatever an earlier session left uncommitted."""
-        mirror, tree = self.bench.mirror, self.tree
-        was, discard = tree.state.head, self.assignment.change.discard_edits
-        if was == self.start and not discard:
-            return
+        tree, generation = self.tree, self.assignment.change.generation
+        if tree.state.saved and await self.bench.mirror.is_ancestor(tree.state.saved, self.start):
+            # Those edits are on the branch, where others may have undone them since.
+            await tree.advance(tree.state.saved)
+        was, discard = tree.state.head, tree.state.generation < generation
         if was is None:
             await tree.reset(self.start)
-            return
+        elif was != self.start or discard:
+            await self._move(was, discard=discard)
+        tree.remember(tree.state.but(generation=generation))
+
+    async def _move(self, was: str, *, discard: bool) -> None:
+        mirror, tree = self.bench.mirror, self.tree
         left = await tree.snapshot()
         await mirror.keep(f"{self.assignment.contract.worktree}/{left}", left)
         files = self.start
@@ -99,6 +105,7 @@ class Progress:
         )
         commit = await mirror.commit(tree, [self.start], message)
         await mirror.keep(f"{contract.worktree}/{commit}", commit)
+        self.tree.remember(self.tree.state.but(saved=commit))
         for pause in PUSH_PAUSES:
             try:
                 return await self._push(commit)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import structlog
 
-from taskpact.flow.execute import execute, short_of_disk
+from taskpact.flow.execute import execute
 from taskpact.flow.parts import Parts
 from taskpact.flow.share import next_run
 from taskpact.store.jobs import Jobs
@@ -57,8 +57,9 @@ class Crew:
         mine = {run.id for run in runs.values() if run.runner == me}
         if len(mine) < parts.settings.workers and not all(run.runner for run in runs.values()):
             present = self._runners.present()
-            while len(mine) < parts.settings.workers and self._is_fit(present):
-                run = next_run(list(runs.values()), me, present, self._served_at, parts.clock())
+            able = {runner for runner in present if present[runner]}
+            while len(mine) < parts.settings.workers and me in present and self._takes_part(able):
+                run = next_run(list(runs.values()), me, able, self._served_at, parts.clock())
                 if not run:
                     break
                 runs[run.id] = replace(run, runner=me)  # if not ours, then someone else's
@@ -74,13 +75,13 @@ class Crew:
                 self._fetched.discard(run_id)
                 raise
 
-    def _is_fit(self, present: set[str]) -> bool:
-        """A lone runner that is short of disk takes a run all the same, to tell its task why."""
-        abstaining = len(present) > 1 and bool(short_of_disk(self._parts))
+    def _takes_part(self, able: set[str]) -> bool:
+        """If no runner is able, this one takes a run all the same, to tell its task why."""
+        abstaining = not self._parts.is_able() and bool(able - {self._parts.runner})
         if abstaining and not self._abstaining:
-            log.warning("free disk is below `disk_reserve_mb`; leaving jobs to other runners")
+            log.warning("no sandbox, or disk below `disk_reserve_mb`; leaving jobs to others")
         self._abstaining = abstaining
-        return self._parts.runner in present and not abstaining
+        return not abstaining
 
     async def _execute(self, run_id: str) -> None:
         # Our queue may still hold what the last process in this data folder took.

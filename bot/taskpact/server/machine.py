@@ -4,7 +4,7 @@ import asyncio
 import fcntl
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import structlog
@@ -24,6 +24,7 @@ from taskpact.store.inbox import Inbox
 from taskpact.store.jobs import Jobs
 from taskpact.store.pacts import Pacts
 from taskpact.store.runners import Runners, new_runner
+from taskpact.workspace import SandboxUnavailable
 
 log = structlog.get_logger()
 
@@ -32,6 +33,8 @@ log = structlog.get_logger()
 async def machine(
     settings: Settings, forges: dict[str, Forge], *, jobs_only: bool = False
 ) -> AsyncIterator[Parts]:
+    if not settings.workers and (jobs_only or settings.database().startswith("sqlite")):
+        raise SettingsError("`workers: 0` is for a server that has runners on its PostgreSQL.")
     async with AsyncExitStack() as stack:
         stack.push_async_callback(_close, forges)
         home = stack.enter_context(_occupy(settings.data_dir))
@@ -43,6 +46,8 @@ async def machine(
             settings, runner, Inbox(database), Pacts(database, jobs), forges, database.clock
         )
         pulse, crew = Pulse(parts, runners, jobs), Crew(parts, runners, jobs)
+        with suppress(SandboxUnavailable):  # each caller reports that in its own way
+            await parts.sandbox()
         stack.callback(pulse.stop)
         await pulse.beat()
         # The heart beats on while the crew saves its work.

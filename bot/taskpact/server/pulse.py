@@ -9,7 +9,7 @@ from contextlib import suppress
 from taskpact.flow.parts import Parts
 from taskpact.flow.reconcile import drop_unwanted, expire, reconcile
 from taskpact.store.jobs import Jobs
-from taskpact.store.runners import Outage, Runners, home_of
+from taskpact.store.runners import Outage, Runners
 
 
 class Pulse:
@@ -20,8 +20,8 @@ class Pulse:
         self._last_beat = self._steady_since = -math.inf
 
     async def beat(self) -> None:
-        runner, loop = self._parts.runner, asyncio.get_running_loop()
-        await loop.run_in_executor(self._thread, self._runners.beat, runner, home_of(runner))
+        parts, loop = self._parts, asyncio.get_running_loop()
+        await loop.run_in_executor(self._thread, self._runners.beat, parts.runner, parts.is_able())
         if self._has_missed_beats():
             self._steady_since = time.monotonic()
         self._last_beat = time.monotonic()

@@ -166,7 +166,7 @@ class Settings(Section):
     data_dir: Place = Field(default_factory=lambda: user_data_path("taskpact"))
     database_url: SecretStr | None = None
     poll_seconds: NonNegativeFloat = 60  # 0 leaves it all to webhooks
-    workers: PositiveInt = 4
+    workers: NonNegativeInt = 4
     web_token: SecretStr | None = None
     public_url: Url | None = None
     log_format: Literal["text", "json"] = "text"

@@ -1,7 +1,7 @@
 """Hints in, leased passes out."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, case, delete, select, update
@@ -105,8 +105,11 @@ class Inbox:
         with self.database.reading() as connection:
             return [(number, key, login) for number, key, login in connection.execute(query)]
 
-    def take(self, holder: str, most: int) -> list[Turn]:
-        due = select(wakes).where(wakes.c.holder.is_(None), wakes.c.due_at <= self.database.clock())
+    def take(self, holder: str, most: int, in_use: Collection[str] = ()) -> list[Turn]:
+        """`in_use` are the holder's leases. It may have more, if the answer to a take was lost."""
+        stranded = (wakes.c.holder == holder) & wakes.c.lease.not_in(in_use)
+        free = wakes.c.holder.is_(None) | stranded
+        due = select(wakes).where(free, wakes.c.due_at <= self.database.clock())
         due = due.order_by(wakes.c.due_at).limit(most).with_for_update(skip_locked=True)
         with self.database.writing() as connection:
             turns = [

@@ -13,7 +13,7 @@ from taskpact.store.database import Database
 from taskpact.store.history import remember
 from taskpact.store.journal import index_tasks, note_event
 from taskpact.store.ledger import charge
-from taskpact.store.tables import pacts, presses, pulls, repos, runs
+from taskpact.store.tables import CLAIMING, pacts, presses, pulls, repos, runs
 from taskpact_policies.life.events import Commanded, Ended, Event, IssuesSeen, RunEvent, Turned
 from taskpact_policies.life.graph import awaited_issues, progress_of
 from taskpact_policies.life.landing import Claim
@@ -205,7 +205,7 @@ def _load(connection: Connection, ref: Ref) -> Pact | None:
 
 def _neighbours(connection: Connection, ref: Ref) -> list[Claim]:
     others = (pacts.c.repo == ref.repo_key) & (pacts.c.number != ref.number)
-    documents = connection.scalars(select(pacts.c.claims).where(others, pacts.c.claims > ""))
+    documents = connection.scalars(select(pacts.c.claims).where(others, CLAIMING))
     return [claim for document in documents for claim in _CLAIMS.validate_json(document)]
 
 

@@ -50,11 +50,13 @@ class Runners:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def beat(self, runner: str, home: str) -> None:
+    def beat(self, runner: str, able: bool = True) -> None:
         """One process at a time holds a data folder, so any other with this home is dead."""
+        home = home_of(runner)
         with self.database.writing() as connection:
             connection.execute(delete(runners).where(runners.c.home == home))
-            connection.execute(runners.insert().values(id=runner, home=home, seen_at=self._now()))
+            row = runners.insert().values(id=runner, home=home, seen_at=self._now(), able=able)
+            connection.execute(row)
 
     def leave(self, runner: str) -> None:
         with self.database.writing() as connection:
@@ -72,9 +74,10 @@ class Runners:
             connection.execute(update(wakes).where(rows).values(holder=None, lease=None))
             return set(connection.scalars(select(runners.c.id)))
 
-    def present(self) -> set[str]:
+    def present(self) -> dict[str, bool]:
+        """Each living runner, and whether it is able to work."""
         with self.database.reading() as connection:
-            return set(connection.scalars(select(runners.c.id)))
+            return {row.id: row.able for row in connection.execute(select(runners))}
 
     def open_runs(self) -> list[OpenRun]:
         with self.database.reading() as connection:

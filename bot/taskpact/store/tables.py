@@ -10,9 +10,11 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 metadata = MetaData()
+CLAIMING = text("claims IS NOT NULL")
 
 meta = Table(
     "meta",
@@ -43,7 +45,8 @@ pacts = Table(
     Column("waiting", Boolean, nullable=False),  # for a neighbour's claim to end
     Column("updated_at", Double, nullable=False),
     Index("pacts_by_facts", "repo", "facts"),
-    Index("pacts_by_claims", "repo", "claims"),
+    # Not by the claims themselves: they can outgrow an index's row.
+    Index("pacts_claiming", "repo", sqlite_where=CLAIMING, postgresql_where=CLAIMING),
     Index("pacts_by_waiting", "repo", "waiting"),
 )
 
@@ -127,6 +130,7 @@ runners = Table(
     Column("id", Text, primary_key=True),
     Column("home", Text, nullable=False),
     Column("seen_at", Double, nullable=False),
+    Column("able", Boolean, nullable=False),  # it has workers, a sandbox and free disk
 )
 
 lanes = Table(

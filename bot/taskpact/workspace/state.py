@@ -11,6 +11,8 @@ NAME = "state.json"
 
 class State(Value):
     head: str | None = None  # the commit of the last `reset` or `advance`
+    saved: str | None = None  # the last commit made of its files, accepted or not
+    generation: int = 0  # of the work that its files belong to
     setup_key: str | None = None
     had_secrets: bool | None = None  # whether `setup` was given any, once it has run
     undo: str | None = None  # the snapshot that an open `unchanged` block returns to

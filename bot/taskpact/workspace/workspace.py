@@ -80,4 +80,4 @@ class Workspace:
         folders = [*self.root.glob("worktrees/*"), *self.root.glob("checkouts/*")]
         states = [State.load(folder) for folder in folders]
         cached = [file.read_text() for file in self.root.glob("caches/*/commit")]
-        return [*cached, *(c for state in states for c in (state.head, state.undo) if c)]
+        return [*cached, *(c for s in states for c in (s.head, s.saved, s.undo) if c)]

@@ -40,7 +40,7 @@ class Worktree:
         if not await self._mirror.has(commit):
             raise WorkspaceError(f"Commit {commit[:12]} has not been fetched.")
         reusable = self.state.head is not None
-        self.remember(State())
+        self.remember(State(generation=self.state.generation))
         if reusable:
             try:
                 return await self._check_out(commit)
@@ -55,7 +55,7 @@ class Worktree:
         await self.shell.script(
             "advance", operand(commit), doing="move HEAD", writes=["git"], stdin=self._shallow()
         )
-        self.remember(self.state.but(head=commit))
+        self.remember(self.state.but(head=commit, saved=None))
 
     async def restore(self, commit: str) -> None:
         """Make the files those of `commit`. The head, ignored files and `setup`'s work stay."""
@@ -166,7 +166,7 @@ class Worktree:
             writes=["files", "git"],
             stdin=self._shallow(),
         )
-        self.remember(State(head=commit))
+        self.remember(self.state.but(head=commit))
 
     def _shallow(self) -> bytes:
         path = self._mirror.path / "shallow"

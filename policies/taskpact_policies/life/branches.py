@@ -31,7 +31,7 @@ def resume(change: Change) -> None:
     if change.pr_closed and change.kind != "adopted":
         # Work goes on in a new PR, from whatever people left of the branch.
         change.pr = change.head = change.pushed = None
-        change.pr_closed, change.discard_edits = False, True
+        change.pr_closed, change.generation = False, change.generation + 1
 
 
 def advanced(change: Change, event: BranchAdvanced) -> None:
@@ -45,7 +45,8 @@ def advanced(change: Change, event: BranchAdvanced) -> None:
 
 def lost(change: Change, event: BranchLost) -> None:
     change.head = change.pushed = event.tip
-    change.checkpoint, change.discard_edits, change.work.finished = None, True, False
+    change.checkpoint, change.work.finished = None, False
+    change.generation += 1
     change.pr, change.absorbed = change.pr if event.tip else None, []
     what = "now holds other work than the bot left there" if event.tip else "was deleted"
     change.work.hold = Hold(

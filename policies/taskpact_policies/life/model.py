@@ -135,7 +135,7 @@ class Change(BaseModel):
     claimed: bool = False
     holds_paths: bool = False
     waits_for: str | None = None
-    discard_edits: bool = False
+    generation: int = 0  # counts the times that people threw the work so far away
     round: int = 0
     work: Work = Work()
     spent: Spent = Spent()

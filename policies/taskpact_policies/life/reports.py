@@ -28,7 +28,6 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
             change.run = None
             change.work.delay, change.work.not_before = delay.sentence, now + delay.seconds
         case events.SessionBegan():
-            change.discard_edits = change.discard_edits and run.stopping
             change.tally = change.tally.but(sessions=change.tally.sessions + 1)
         case events.BaseTried() if current:
             change.work.passed_on_base = event.passed
@@ -69,7 +68,7 @@ def _charge(change: Change, run: Run, turn: events.Turned) -> None:
 
 
 def _keep_work(pact: Pact, change: Change, run: Run, outcome: Outcome) -> None:
-    if change.discard_edits or change.merged:
+    if run.job.generation != change.generation or change.merged:
         return  # the work stays on the run's own ref
     change.head = outcome.head or change.head
     if outcome.diff is not None:
@@ -95,7 +94,8 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
     if outcome.conflicts is not None:
         work.catch_up, work.conflicts = False, outcome.conflicts
     report = Report(summary=outcome.done.summary) if outcome.done else outcome.report
-    if report and not (outcome.done and change.discard_edits) and run.job.round == change.round:
+    discarded = outcome.done and run.job.generation != change.generation
+    if report and not discarded and run.job.round == change.round:
         _end_phase(pact, change, run, report, outcome.done)
     if outcome.failure:
         rewind(pact, change, run.job.phase.name)

@@ -25,6 +25,7 @@ class Job(Value):
     key: GateKey | None = None
     phase: Phase = IMPLEMENTATION
     round: int = 0  # a session of an earlier round has not heard the latest feedback
+    generation: int = 0  # and one of an earlier generation builds on what was thrown away
 
     @property
     def saves_work(self) -> bool:

@@ -90,6 +90,7 @@ def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
             change=change.key,
             contract_hash=contract.hash,
             round=change.round,
+            generation=change.generation,
         )
     if change.head != change.pushed:
         return None

@@ -181,6 +181,8 @@ def _git(hub, repo, path, http, raw):
     if not token.reaches(repo):
         raise not_found()
     token.require(contents="write" if "git-receive-pack" in path + http.url.query else "read")
+    if repo.archived and "git-receive-pack" in path + http.url.query:
+        raise Rejected(403, "This repository was archived so it is read-only.")
     status, headers, body = repo.bare.http(
         http.method, path, http.url.query, http.headers, raw, "workflows" in token.permissions
     )

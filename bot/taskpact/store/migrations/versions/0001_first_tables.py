@@ -61,7 +61,8 @@ def upgrade() -> None:
         sa.Column("updated_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("repo", "number"),
     )
-    op.create_index("pacts_by_claims", "pacts", ["repo", "claims"], unique=False)
+    held = sa.text("claims IS NOT NULL")
+    op.create_index("pacts_claiming", "pacts", ["repo"], sqlite_where=held, postgresql_where=held)
     op.create_index("pacts_by_facts", "pacts", ["repo", "facts"], unique=False)
     op.create_index("pacts_by_waiting", "pacts", ["repo", "waiting"], unique=False)
     op.create_table(
@@ -96,6 +97,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("home", sa.Text(), nullable=False),
         sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("able", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
