@@ -84,6 +84,6 @@ def test_a_file_that_cannot_be_read(run, data, reason):
 
 
 def test_nothing_heavy_is_imported():
-    heavy = {"dbos", "fastapi", "githubkit", "httpx", "pydantic_ai", "sqlalchemy"}
+    heavy = {"dbos", "starlette", "githubkit", "httpx", "pydantic_ai", "sqlalchemy"}
     script = f"import sys, taskpact.cli.validate; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

@@ -4,10 +4,10 @@ from urllib.parse import urlencode
 
 import httpx
 import pytest
-from fastapi import FastAPI
+from starlette.applications import Starlette
 
 from taskpact_webhooks.hints import Hint
-from taskpact_webhooks.router import MAX_BYTES, router
+from taskpact_webhooks.router import MAX_BYTES, webhook_routes
 from taskpact_webhooks.signature import sign, verify
 
 PAYLOADS = Path(__file__).parents[3] / "shared/github-payloads"
@@ -19,8 +19,8 @@ HINT = Hint("github", "7", "acme/shop", number=12)
 class Endpoint:
     def __init__(self):
         self.secret, self.stored, self.disk_is_full = "secret", [], False
-        app = FastAPI()
-        app.include_router(router(lambda forge: {"github": self.secret}[forge], self.sink))
+        app = Starlette()
+        app.routes.extend(webhook_routes(lambda forge: {"github": self.secret}[forge], self.sink))
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         self.client = httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1")
 

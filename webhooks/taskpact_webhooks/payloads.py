@@ -1,10 +1,13 @@
 """What the forges' payloads have in common."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qs
 
+from msgspec import DecodeError
+from msgspec.json import Decoder
+
+from taskpact_webhooks.fields import Envelope
 from taskpact_webhooks.hints import Hint
 
 Payload = dict[str, Any]
@@ -12,6 +15,7 @@ Reader = Callable[[Payload], list[Hint]]
 
 OUR_CHECKS = "taskpact/"
 _BRANCHES = "refs/heads/"
+_DECODER = Decoder(Envelope)
 
 
 class Malformed(ValueError):
@@ -57,9 +61,7 @@ def status(forge: str, payload: Payload) -> list[Hint]:
 def _decode(body: bytes) -> Payload:
     try:
         is_form = body.startswith(b"payload=")
-        payload = json.loads(parse_qs(body.decode())["payload"][0] if is_form else body)
-    except (KeyError, RecursionError, ValueError):
-        payload = None
-    if not isinstance(payload, dict):
-        raise Malformed("The body is not a JSON object.")
-    return payload
+        payload = _DECODER.decode(parse_qs(body.decode())["payload"][0] if is_form else body)
+    except (KeyError, RecursionError, ValueError, DecodeError):
+        raise Malformed("The body is not a JSON object of the kind that forges send.") from None
+    return dict(payload)

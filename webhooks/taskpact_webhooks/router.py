@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from fastapi import APIRouter
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
 
 from taskpact_webhooks import gitea, github, signature
 from taskpact_webhooks.hints import Hint
@@ -36,9 +36,9 @@ _SENDERS = (
 )
 
 
-def router(
+def webhook_routes(
     secret_for: Callable[[str], str | None], sink: Callable[[list[Hint]], Awaitable[None]]
-) -> APIRouter:
+) -> list[Route]:
     """`secret_for` takes a forge's name. `sink` returns once the hints are on disk."""
 
     async def receive(sender: _Sender, request: Request) -> Response:
@@ -63,10 +63,10 @@ def router(
             await sink(hints)
         return Response(status_code=202)
 
-    routes = APIRouter()
-    for sender in _SENDERS:
-        routes.add_route(f"/webhooks/{sender.forge}", partial(receive, sender), methods=["POST"])
-    return routes
+    return [
+        Route(f"/webhooks/{sender.forge}", partial(receive, sender), methods=["POST"])
+        for sender in _SENDERS
+    ]
 
 
 def _header(request: Request, names: tuple[str, ...]) -> str:

@@ -6,7 +6,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import structlog
-from fastapi import FastAPI
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
 from taskpact.flow.intake import Intake
 from taskpact.flow.parts import Parts
@@ -17,17 +20,17 @@ from taskpact.server.machine import machine
 from taskpact.settings import Settings, SettingsError
 from taskpact.store.views import Views
 from taskpact.web.access import Access, stored_token
-from taskpact.web.board import board_router
-from taskpact.web.setup import setup_router
+from taskpact.web.board import board_routes
+from taskpact.web.setup import setup_routes
 from taskpact.workspace import SandboxUnavailable
-from taskpact_webhooks.router import router
+from taskpact_webhooks.router import webhook_routes
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
 class Service:
-    app: FastAPI
+    app: Starlette
     parts: Parts
     setup_token: str
     web_token: str
@@ -59,16 +62,19 @@ async def service(settings: Settings) -> AsyncIterator[Service]:
             return secret.get_secret_value() if secret else None
 
         setup_token = secrets.token_urlsafe(24)
-        app = FastAPI(openapi_url=None)
-        app.include_router(router(webhook_secret, Intake(parts).store))
-        app.include_router(setup_router(settings, setup_token, registered))
-        app.add_api_route("/healthz", _healthy)
         given = settings.web_token
         web_token = given.get_secret_value() if given else stored_token(settings.data_dir)
         views = Views(parts.pacts.database)
-        app.include_router(board_router(views, Access(web_token), settings.web_urls()))
+        app = Starlette(
+            routes=[
+                *webhook_routes(webhook_secret, Intake(parts).store),
+                *setup_routes(settings, setup_token, registered),
+                *board_routes(views, Access(web_token), settings.web_urls()),
+                Route("/healthz", _healthy),
+            ]
+        )
         yield Service(app, parts, setup_token, web_token)
 
 
-async def _healthy() -> dict[str, str]:
-    return {"status": "ok"}
+async def _healthy(_: Request) -> Response:
+    return JSONResponse({"status": "ok"})

@@ -6,8 +6,8 @@ from functools import wraps
 from pathlib import Path
 from urllib.parse import parse_qs, quote, unquote
 
-from fastapi import Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from taskpact.web.pages import page
 

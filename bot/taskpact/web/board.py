@@ -5,8 +5,9 @@ from itertools import groupby
 from operator import attrgetter
 from typing import cast, get_args
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse, PlainTextResponse
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
 
 from taskpact.store.views import Row, Views, listed, usage_of
 from taskpact.web.access import Access
@@ -29,20 +30,20 @@ PER_PAGE = 100
 MAX_NUMBER = 2**31
 
 
-def board_router(views: Views, access: Access, forge_urls: Mapping[str, str]) -> APIRouter:
-    board, router = _Board(views, forge_urls), APIRouter()
+def board_routes(views: Views, access: Access, forge_urls: Mapping[str, str]) -> list[Route]:
+    board = _Board(views, forge_urls)
     pages = {
         "/": board.columns,
         "/stats": board.stats,
         "/tasks/{repo}/{number:int}/{key}": board.task,
         "/logs/{id:int}": board.log,
     }
-    for path, handler in pages.items():
-        router.add_route(path, access.guard(handler, for_people=True), methods=["GET"])
-        router.add_route(path, access.sign_in, methods=["POST"])
-    for path, handler in {"/api/tasks": board.api, "/metrics": board.metrics}.items():
-        router.add_route(path, access.guard(handler, for_people=False), methods=["GET"])
-    return router
+    data = {"/api/tasks": board.api, "/metrics": board.metrics}
+    return [
+        *(Route(path, access.guard(show, for_people=True)) for path, show in pages.items()),
+        *(Route(path, access.sign_in, methods=["POST"]) for path in pages),
+        *(Route(path, access.guard(show, for_people=False)) for path, show in data.items()),
+    ]
 
 
 class _Board:

@@ -8,7 +8,9 @@ from collections.abc import Awaitable, Callable
 from urllib.parse import urlencode
 
 import structlog
-from fastapi import APIRouter, Request, Response
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
 from taskpact.forges.github.registration import redeem
 from taskpact.forges.protocol import ForgeError, Unavailable
@@ -20,16 +22,16 @@ from taskpact.web.pages import notice, page
 log = structlog.get_logger()
 
 
-def setup_router(
+def setup_routes(
     settings: Settings, token: str, on_registered: Callable[[], Awaitable[None]]
-) -> APIRouter:
+) -> list[Route]:
     """`on_registered` is awaited once the credentials are in the data folder."""
     setup = _Setup(settings, token, on_registered)
-    router = APIRouter()
-    router.add_route("/setup", setup.ask, methods=["GET"])
-    router.add_route("/setup", setup.confirm, methods=["POST"])
-    router.add_route("/setup/callback", setup.finish, methods=["GET"])
-    return router
+    return [
+        Route("/setup", setup.ask),
+        Route("/setup", setup.confirm, methods=["POST"]),
+        Route("/setup/callback", setup.finish),
+    ]
 
 
 class _Setup:

@@ -1,0 +1,34 @@
+"""The fields that any reader uses. Building the others would be most of a delivery's cost."""
+
+from typing import Any, TypedDict
+
+
+class Fields(TypedDict, total=False):
+    """Of a repository, an installation, a user, an issue, a PR or a comment."""
+
+    id: Any
+    number: Any
+    full_name: Any
+    login: Any
+    type: Any
+    body: Any
+
+
+class Envelope(TypedDict, total=False):
+    action: Any
+    ref: Any
+    ref_type: Any
+    sha: Any
+    state: Any
+    context: Any
+    repository: Fields | None
+    repositories: list[Fields] | None
+    repositories_added: list[Fields] | None
+    repositories_removed: list[Fields] | None
+    installation: Fields | None
+    sender: Fields | None
+    issue: Fields | None
+    pull_request: Fields | None
+    comment: Fields | None
+    check_run: Any
+    check_suite: Any
