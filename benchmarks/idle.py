@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.rig import Rig
 
-SECONDS = 10
+SECONDS = 30
 
 
 def cpu_seconds(pid):

@@ -85,6 +85,13 @@ def test_a_fallback_takes_over_and_the_first_lane_rests_for_every_run(world):
         ]
 
 
+def test_a_task_with_max_usd_waits_rather_than_fall_back_to_an_unknown_price(world):
+    world.settings["lanes"]["default"] |= {"fallback": "spare", "prices": A_DOLLAR_A_TURN}
+    world.settings["lanes"]["spare"] = {"base_url": world.model.url, "model": "m"}
+    issue = world.approved(failure(429, retry_after=600), spec=WITH_CAP)
+    assert "It waits for the lane `default`, which is cooling down" in world.headline(issue)
+
+
 def test_a_full_lane_makes_a_task_wait(world):
     world.settings["lanes"]["default"]["max_concurrent"] = 1
     go, spec = threading.Event(), graph(note("A"), note("B"))

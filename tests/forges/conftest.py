@@ -15,7 +15,7 @@ FILES = {"README.md": "# Shop\n", "docs/a b#1.md": "é\n"}
 NOT_ON_GITEA = {
     "test_a_pr_needs_a_commit",  # it opens an empty one
     "test_only_the_named_head_merges_and_only_cleanly",  # see gitea/test_differences.py
-    "test_a_poll_misses_no_kind_of_change_however_soon",  # not at once; see there too
+    "test_a_poll_misses_no_kind_of_change_however_soon",  # it notes pushes later; see there too
 }
 
 

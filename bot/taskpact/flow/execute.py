@@ -109,7 +109,7 @@ async def execute(parts: Parts, run_id: str) -> None:
         if parts.is_short_of_disk():
             taken = _no_disk(parts)
         elif asked:
-            taken = await take_lane(parts, ref.repo_key, run, asked)
+            taken = await take_lane(parts, pact, run, asked)
         if isinstance(taken, Outcome):
             outcome = taken
         else:

@@ -5,6 +5,9 @@ import asyncio
 from taskpact.flow.parts import Parts
 from taskpact_webhooks.hints import Hint
 
+BURST_HINTS = 4
+BURST_SECONDS = 0.5
+
 
 class Intake:
     def __init__(self, parts: Parts) -> None:
@@ -23,4 +26,6 @@ class Intake:
         async with self._writing:
             hints, self._hints, self._next = self._hints, [], None
             await asyncio.to_thread(self.parts.inbox.add, hints)
+        if len(hints) >= BURST_HINTS:
+            self.parts.burst_until = self.parts.clock() + BURST_SECONDS
         self.parts.stirred.set()

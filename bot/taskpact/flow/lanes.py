@@ -2,8 +2,11 @@
 
 import asyncio
 
+from taskpact.agents.prices import has_price
 from taskpact.flow.parts import Parts
+from taskpact.settings import Lane
 from taskpact.store.ledger import DAY, Ledger
+from taskpact_policies.life.budget import budget_of
 from taskpact_policies.life.duties import lane_name
 from taskpact_policies.life.model import Pact
 from taskpact_policies.life.runs import Delay, Outcome, Run
@@ -23,11 +26,12 @@ def asked_lane(pact: Pact, run: Run) -> str | None:
     return lane_name(pact, role, contract) if role else None
 
 
-async def take_lane(parts: Parts, repo: str, run: Run, asked: str) -> str | Outcome:
-    if cap := await reached_cap(parts, repo):
+async def take_lane(parts: Parts, pact: Pact, run: Run, asked: str) -> str | Outcome:
+    if cap := await reached_cap(parts, pact.ref.repo_key):
         wait = min(DAY - parts.clock() % DAY, CAP_WAIT_SECONDS)
         return _delayed(f"This repository has reached {cap}. Work goes on at midnight UTC.", wait)
-    limits = {name: lane.max_concurrent for name, lane in parts.settings.chain(asked).items()}
+    chain = await asyncio.to_thread(_within_budget, parts.settings.chain(asked), pact, run)
+    limits = {name: lane.max_concurrent for name, lane in chain.items()}
     if not limits:
         return asked  # the runner says that there is no such lane
     name, cooling = await asyncio.to_thread(Ledger(parts.pacts.database).take_lane, run.id, limits)
@@ -59,6 +63,15 @@ async def reached_cap(parts: Parts, repo: str) -> str | None:
     if tokens >= limits.daily_tokens:
         return f"its daily cap, `limits.daily_tokens: {limits.daily_tokens}`"
     return None
+
+
+def _within_budget(chain: dict[str, Lane], pact: Pact, run: Run) -> dict[str, Lane]:
+    """No fallback of unknown price under a `max_usd`. The runner speaks for the first lane."""
+    change = pact.changes.get(run.job.change)
+    contract = pact.contract(change) if change else None
+    if not contract or not budget_of(contract, pact.facts).max_usd:
+        return chain
+    return {name: lane for n, (name, lane) in enumerate(chain.items()) if not n or has_price(lane)}
 
 
 def _delayed(sentence: str, seconds: float) -> Outcome:

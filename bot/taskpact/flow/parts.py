@@ -24,6 +24,7 @@ class Parts:
     tell: Callable[[str, str], None] = lambda task_id, progress: None
     stirred: asyncio.Event = field(default_factory=asyncio.Event)  # a pass has become due
     leaving: asyncio.Event = field(default_factory=asyncio.Event)  # the process is to end
+    burst_until: float = 0  # deliveries are queueing up
     known_facts: dict[str, tuple[str | None, Facts]] = field(default_factory=dict)
     listed: dict[str, dict[str, RepoAddress]] = field(default_factory=dict)  # by the last poll
     audited: set[tuple[str, Pull]] = field(default_factory=set)

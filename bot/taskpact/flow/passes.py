@@ -54,7 +54,9 @@ async def keep_passing(parts: Parts) -> None:
 
 
 async def _take(parts: Parts, in_use: list[str]) -> list[Turn]:
-    if not (room := AT_ONCE - len(in_use)):
+    # A forge gives up on a delivery after ten seconds, while a pass can wait.
+    most = 1 if parts.clock() < parts.burst_until else AT_ONCE
+    if (room := most - len(in_use)) <= 0:
         return []
     try:
         return await asyncio.to_thread(parts.inbox.take, parts.runner, room, in_use)
