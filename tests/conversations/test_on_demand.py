@@ -73,4 +73,4 @@ def test_symbols_follow_edits_and_stay_in_the_repository(world, tmp_path):
         "tests/cart.py:1:from money import cents\ntests/money.py:3:def cents(amount):"
     )
     assert "is outside the repository" in outside
-    assert "is not a file in the repository" in linked
+    assert "is a symbolic link" in linked

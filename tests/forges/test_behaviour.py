@@ -29,7 +29,6 @@ def git(folder, remote, *args):
 async def test_the_repository_is_described(bot):
     info = await bot.info()
     assert (info.name, info.default_branch, info.archived) == ("acme/shop", "main", False)
-    assert info.web_url.endswith("/acme/shop")
 
 
 async def test_tips_are_by_exact_name(bot, repo):

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
+from sqlalchemy import Connection, Executable, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -64,11 +65,14 @@ class Database:
         """An insert that takes `on_conflict_...` clauses."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
+    def put(self, connection: Connection, table: Table, row: dict[str, Any], *renewed: str) -> None:
+        """Inserts the row or, if its key is taken, changes the `renewed` columns alone."""
+        connection.execute(_upsert(self.is_sqlite, table, renewed), row)
+
     def constant(self, name: str, first_value: str) -> str:
         """A value that whoever asks first decides for good."""
         with self.writing() as connection:
-            row = self.insert(tables.meta).values(name=name, value=first_value)
-            connection.execute(row.on_conflict_do_nothing())
+            self.put(connection, tables.meta, {"name": name, "value": first_value})
             query = select(tables.meta.c.value).where(tables.meta.c.name == name)
             return str(connection.scalar(query))
 
@@ -91,6 +95,15 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+@cache
+def _upsert(is_sqlite: bool, table: Table, renewed: tuple[str, ...]) -> Executable:
+    row = sqlite.insert(table) if is_sqlite else postgresql.insert(table)
+    news = {name: row.excluded[name] for name in renewed}
+    if not news:
+        return row.on_conflict_do_nothing()
+    return row.on_conflict_do_update(index_elements=list(table.primary_key), set_=news)
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

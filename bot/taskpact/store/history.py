@@ -56,11 +56,8 @@ def annealed(database: Database, name: str) -> float:
 
 
 def note_annealed(database: Database, name: str, now: float) -> None:
-    row = database.insert(meta).values(name=name, value=str(now))
     with database.writing() as connection:
-        connection.execute(
-            row.on_conflict_do_update(index_elements=["name"], set_={"value": str(now)})
-        )
+        database.put(connection, meta, {"name": name, "value": str(now)}, "value")
 
 
 def note_reverts(database: Database, repo: str, pulls: set[int]) -> None:

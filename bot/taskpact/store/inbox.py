@@ -3,8 +3,19 @@
 import secrets
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Connection, case, delete, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    Table,
+    bindparam,
+    case,
+    delete,
+    select,
+    update,
+)
 
 from taskpact.store.database import Database
 from taskpact.store.tables import presses, pulls, repos, wakes
@@ -14,6 +25,33 @@ from taskpact_webhooks.hints import Hint
 WHOLE_REPO = 0
 # The comment that brings a repository to our notice was written a little before we hear of it.
 NOTICE_SECONDS = 300
+
+
+def at(table: Table) -> ColumnElement[bool]:
+    """Matches a `place`. Building a statement costs more than running it, so busy ones are kept."""
+    return (table.c.repo == bindparam("at_repo")) & (table.c.number == bindparam("at_number"))
+
+
+def place(ref: Ref) -> dict[str, object]:
+    return {"at_repo": ref.repo_key, "at_number": ref.number}
+
+
+_REPO = select(repos).where(repos.c.key == bindparam("at_repo"))
+LOCK_REPO = _REPO.with_for_update()
+_STRANDED = (wakes.c.holder == bindparam("me")) & wakes.c.lease.not_in(bindparam("in_use"))
+_DUE = (
+    select(wakes)
+    .where(wakes.c.holder.is_(None) | _STRANDED, wakes.c.due_at <= bindparam("now"))
+    .order_by(wakes.c.due_at)
+    .limit(bindparam("most"))
+    .with_for_update(skip_locked=True)
+)
+_WAKE = select(wakes).where(at(wakes))
+_LOCK_WAKE, _CHANGE_WAKE = _WAKE.with_for_update(), update(wakes).where(at(wakes))
+_DROP_WAKE = delete(wakes).where(at(wakes))
+_PRESSES = select(presses.c.number, presses.c.key, presses.c.login).where(
+    presses.c.repo == bindparam("at_repo"), presses.c.number.in_(bindparam("numbers"))
+)
 
 
 @dataclass(frozen=True)
@@ -48,12 +86,15 @@ def wake(database: Database, connection: Connection, refs: Iterable[tuple[str, i
         for repo, number in sorted(set(refs))
     ]
     if rows:
-        sooner = case((wakes.c.due_at < now, wakes.c.due_at), else_=now)
-        upsert = database.insert(wakes).on_conflict_do_update(
-            index_elements=["repo", "number"],
-            set_={"due_at": sooner, "serial": wakes.c.serial + 1},
-        )
-        connection.execute(upsert, rows)
+        connection.execute(_waking(database), rows)
+
+
+@lru_cache(maxsize=1)
+def _waking(database: Database) -> Executable:
+    row = database.insert(wakes)
+    sooner = case((wakes.c.due_at < row.excluded.due_at, wakes.c.due_at), else_=row.excluded.due_at)
+    news = {"due_at": sooner, "serial": wakes.c.serial + 1}
+    return row.on_conflict_do_update(index_elements=["repo", "number"], set_=news)
 
 
 class Inbox:
@@ -73,16 +114,14 @@ class Inbox:
                 for number in _numbers(connection, repo, hint):
                     woken.append((repo, number))
                     if hint.rerun_by:
-                        press = self.database.insert(presses).values(
-                            repo=repo, number=number, key=hint.key, login=hint.rerun_by
-                        )
-                        connection.execute(press.on_conflict_do_nothing())
+                        press = {"number": number, "key": hint.key, "login": hint.rerun_by}
+                        self.database.put(connection, presses, {"repo": repo, **press})
             wake(self.database, connection, woken)
 
     def wake(self, repo: str, numbers: Iterable[int], cursor: str | None = None) -> None:
         """A poll's cursor moves in the transaction that stores what the poll found."""
         with self.database.writing() as connection:
-            connection.execute(select(repos.c.key).where(repos.c.key == repo).with_for_update())
+            connection.execute(LOCK_REPO, {"at_repo": repo})
             if cursor:
                 connection.execute(update(repos).where(repos.c.key == repo).values(cursor=cursor))
             wake(self.database, connection, ((repo, number) for number in numbers))
@@ -95,67 +134,60 @@ class Inbox:
 
     def watched(self, repo: str) -> Watched:
         with self.database.reading() as connection:
-            row = connection.execute(select(repos).where(repos.c.key == repo)).one()
+            row = connection.execute(_REPO, {"at_repo": repo}).one()
         return Watched(row.key, row.name, row.installation, row.watched_since, row.cursor)
 
     def presses(self, repo: str, numbers: Iterable[int]) -> list[tuple[int, str, str]]:
-        query = select(presses.c.number, presses.c.key, presses.c.login).where(
-            presses.c.repo == repo, presses.c.number.in_(list(numbers))
-        )
+        asked = {"at_repo": repo, "numbers": list(numbers)}
         with self.database.reading() as connection:
-            return [(number, key, login) for number, key, login in connection.execute(query)]
+            return [
+                (number, key, login) for number, key, login in connection.execute(_PRESSES, asked)
+            ]
 
     def take(self, holder: str, most: int, in_use: Collection[str] = ()) -> list[Turn]:
         """`in_use` are the holder's leases. It may have more, if the answer to a take was lost."""
-        stranded = (wakes.c.holder == holder) & wakes.c.lease.not_in(in_use)
-        free = wakes.c.holder.is_(None) | stranded
-        due = select(wakes).where(free, wakes.c.due_at <= self.database.clock())
-        due = due.order_by(wakes.c.due_at).limit(most).with_for_update(skip_locked=True)
+        asked = {"me": holder, "in_use": list(in_use), "now": self.database.clock(), "most": most}
         with self.database.writing() as connection:
             turns = [
                 Turn(ref_of(row.repo, row.number), secrets.token_hex(8), row.serial, row.failures)
-                for row in connection.execute(due)
+                for row in connection.execute(_DUE, asked)
             ]
             for turn in turns:
-                leased = update(wakes).where(_row(turn.ref)).values(holder=holder, lease=turn.lease)
-                connection.execute(leased)
+                leased = {"holder": holder, "lease": turn.lease}
+                connection.execute(_CHANGE_WAKE, place(turn.ref) | leased)
         return turns
 
     def failures(self, ref: Ref) -> int | None:
         """How many passes in a row have failed; None if no pass is owed."""
         with self.database.reading() as connection:
-            return connection.scalars(select(wakes.c.failures).where(_row(ref))).first()
+            row = connection.execute(_WAKE, place(ref)).first()
+        return row.failures if row else None
 
     def release(self, turn: Turn, again_at: float | None = None, failed: bool = False) -> None:
         """A hint that came during the pass leaves the next one due at once."""
-        mine = _row(turn.ref) & (wakes.c.lease == turn.lease)
-        quiet = mine & (wakes.c.serial == turn.serial)
+        here = place(turn.ref)
         with self.database.writing() as connection:
-            if again_at is None:
-                connection.execute(delete(wakes).where(quiet))
+            row = connection.execute(_LOCK_WAKE, here).first()
+            if not row or row.lease != turn.lease:
+                return
+            due_at = again_at if row.serial == turn.serial else row.due_at
+            if due_at is None:
+                connection.execute(_DROP_WAKE, here)
             else:
-                connection.execute(update(wakes).where(quiet).values(due_at=again_at))
-            failures = turn.failures + 1 if failed else 0
-            connection.execute(
-                update(wakes).where(mine).values(holder=None, lease=None, failures=failures)
-            )
+                free = {"holder": None, "lease": None, "due_at": due_at}
+                failures = turn.failures + 1 if failed else 0
+                connection.execute(_CHANGE_WAKE, here | free | {"failures": failures})
 
     def _watch(self, connection: Connection, hint: Hint) -> None:
         since = max(self.born_at, self.database.clock() - NOTICE_SECONDS)
         address = {"name": hint.repo_name, "installation": hint.installation}
-        row = self.database.insert(repos).values(
-            key=f"{hint.forge}:{hint.repo_id}", watched_since=since, **address
-        )
-        connection.execute(row.on_conflict_do_update(index_elements=["key"], set_=address))
+        row = {"key": f"{hint.forge}:{hint.repo_id}", "watched_since": since, **address}
+        self.database.put(connection, repos, row, *address)
 
 
 def holds(connection: Connection, turn: Turn) -> bool:
-    query = select(wakes.c.lease).where(_row(turn.ref)).with_for_update()
-    return bool(connection.scalar(query) == turn.lease)
-
-
-def _row(ref: Ref) -> ColumnElement[bool]:
-    return (wakes.c.repo == ref.repo_key) & (wakes.c.number == ref.number)
+    row = connection.execute(_LOCK_WAKE, place(turn.ref)).first()
+    return row is not None and row.lease == turn.lease
 
 
 def _numbers(connection: Connection, repo: str, hint: Hint) -> list[int]:

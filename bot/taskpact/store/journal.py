@@ -4,20 +4,24 @@ from collections.abc import Iterator
 from typing import Any
 
 import structlog
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from taskpact.store import tables
+from taskpact.store.inbox import at, place
 from taskpact.store.tables import tasks
 from taskpact_policies.life import events
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.status import Status, change_status, status
+
+_TASKS = select(tasks).where(at(tasks))
+_CHANGE_TASK = update(tasks).where(at(tasks), tasks.c.key == bindparam("at_key"))
 
 log = structlog.get_logger()
 
 
 def index_tasks(connection: Connection, pact: Pact, now: float) -> None:
     here = {"repo": pact.ref.repo_key, "number": pact.ref.number}
-    stored = {row.key: row._asdict() for row in connection.execute(select(tasks).filter_by(**here))}
+    stored = {row.key: row._asdict() for row in connection.execute(_TASKS, place(pact.ref))}
     for row in _rows(pact):
         old = stored.pop(row["key"], None)
         if old and row.items() <= old.items():
@@ -29,8 +33,8 @@ def index_tasks(connection: Connection, pact: Pact, now: float) -> None:
         if row["state"] == "verified" and not (old and old["verified_at"]):
             row["verified_at"] = now
         if old:
-            mine = update(tasks).filter_by(key=row["key"], **here)
-            connection.execute(mine.values(updated_at=now, **row))
+            mine = place(pact.ref) | {"at_key": row["key"], "updated_at": now}
+            connection.execute(_CHANGE_TASK, mine | row)
         else:
             connection.execute(
                 tasks.insert().values(requested_at=now, updated_at=now, **here, **row)

@@ -20,8 +20,7 @@ class Ledger:
         now = self.database.clock()
         with self.database.writing() as connection:
             for name in sorted(limits):
-                row = self.database.insert(lanes).values(name=name, cool_until=0)
-                connection.execute(row.on_conflict_do_nothing())
+                self.database.put(connection, lanes, {"name": name, "cool_until": 0})
             query = select(lanes).where(lanes.c.name.in_(limits)).order_by(lanes.c.name)
             cool = {row.name: row.cool_until for row in connection.execute(query.with_for_update())}
             for name, limit in limits.items():

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from taskpact.store import inbox
 from taskpact.store.database import Database
 from taskpact.store.history import remember
 from taskpact.store.journal import index_tasks, note_event
 from taskpact.store.ledger import charge
-from taskpact.store.tables import CLAIMING, pacts, presses, pulls, repos, runs
+from taskpact.store.tables import CLAIMING, pacts, presses, pulls, runs
 from taskpact_policies.life.events import Commanded, Ended, Event, IssuesSeen, RunEvent, Turned
 from taskpact_policies.life.graph import awaited_issues, progress_of
 from taskpact_policies.life.landing import Claim
@@ -24,6 +24,11 @@ from taskpact_policies.life.wanted import claims, dispatch, waits_for_neighbours
 
 PRESS = "press-"
 _CLAIMS = TypeAdapter(list[Claim])
+_DOCUMENT = select(pacts.c.document).where(inbox.at(pacts))
+_OWNERS = select(pulls.c.pact).where(inbox.at(pulls))
+_OTHERS_CLAIMS = select(pacts.c.claims).where(
+    pacts.c.repo == bindparam("at_repo"), pacts.c.number != bindparam("at_number"), CLAIMING
+)
 
 
 class LeaseLost(Exception):
@@ -107,18 +112,14 @@ class Pacts:
         return inbox.ref_of(row.repo, row.number) if row else None
 
     def of_pull(self, ref: Ref) -> list[int]:
-        query = select(pulls.c.pact).where(
-            pulls.c.repo == ref.repo_key, pulls.c.number == ref.number
-        )
         with self.database.reading() as connection:
-            return [number for number in connection.scalars(query) if number != ref.number]
+            owners = connection.scalars(_OWNERS, inbox.place(ref))
+            return [number for number in owners if number != ref.number]
 
     def offer(self, issue: Ref, pull: int) -> None:
-        row = self.database.insert(pulls).values(
-            repo=issue.repo_key, number=pull, pact=issue.number
-        )
+        row = {"repo": issue.repo_key, "number": pull, "pact": issue.number}
         with self.database.writing() as connection:
-            connection.execute(row.on_conflict_do_nothing())
+            self.database.put(connection, pulls, row)
             inbox.wake(self.database, connection, [(issue.repo_key, issue.number)])
 
     def offered_to(self, issue: Ref) -> list[int]:
@@ -140,7 +141,7 @@ class Pacts:
             return list(connection.scalars(query))
 
     def _lock(self, connection: Connection, ref: Ref) -> Pact:
-        connection.execute(select(repos.c.key).where(repos.c.key == ref.repo_key).with_for_update())
+        connection.execute(inbox.LOCK_REPO, inbox.place(ref))
         return _load(connection, ref) or Pact(ref=ref, born_at=self.database.clock())
 
     def _save(self, connection: Connection, before: Pact, after: Pact) -> None:
@@ -156,16 +157,11 @@ class Pacts:
             "waiting": waits_for_neighbours(after),
             "updated_at": now,
         }
-        row = self.database.insert(pacts).values(repo=ref.repo_key, number=ref.number, **columns)
-        connection.execute(
-            row.on_conflict_do_update(index_elements=["repo", "number"], set_=columns)
-        )
+        row = {"repo": ref.repo_key, "number": ref.number, **columns}
+        self.database.put(connection, pacts, row, *columns)
         for number, head in _links(after).items() - _links(before).items():
-            link = self.database.insert(pulls).values(
-                repo=ref.repo_key, number=number, pact=ref.number, head=head
-            )
-            keys = ["repo", "number", "pact"]
-            connection.execute(link.on_conflict_do_update(index_elements=keys, set_={"head": head}))
+            link = {"repo": ref.repo_key, "number": number, "pact": ref.number, "head": head}
+            self.database.put(connection, pulls, link, "head")
         remember(connection, before, after, now)
         if set(claims(before)) - set(held) or progress_of(before) != progress_of(after):
             waiting = select(pacts.c.number).filter_by(repo=ref.repo_key, waiting=True)
@@ -198,14 +194,12 @@ class Pacts:
 
 
 def _load(connection: Connection, ref: Ref) -> Pact | None:
-    query = select(pacts.c.document).filter_by(repo=ref.repo_key, number=ref.number)
-    document = connection.scalar(query)
+    document = connection.scalar(_DOCUMENT, inbox.place(ref))
     return Pact.model_validate_json(document) if document else None
 
 
 def _neighbours(connection: Connection, ref: Ref) -> list[Claim]:
-    others = (pacts.c.repo == ref.repo_key) & (pacts.c.number != ref.number)
-    documents = connection.scalars(select(pacts.c.claims).where(others, CLAIMING))
+    documents = connection.scalars(_OTHERS_CLAIMS, inbox.place(ref))
     return [claim for document in documents for claim in _CLAIMS.validate_json(document)]
 
 

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
-
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import FileChange, Verdict
 from taskpact_policies.history import Usual
@@ -25,7 +23,7 @@ from taskpact_policies.life.runs import (
 )
 from taskpact_policies.policy import Policy
 from taskpact_policies.spec.problem import Problem
-from taskpact_policies.value import Value
+from taskpact_policies.value import Entity, Value
 
 WHOLE = "*"  # the key of the change that holds every task: a feature's, or an adopted PR
 PLAN = "?"
@@ -54,7 +52,7 @@ class Facts(Value):
     policy: Policy = Policy()
     policy_problems: tuple[Problem, ...] = ()
     lanes: tuple[str, ...] = ()
-    ceilings: dict[str, int | float] = {}  # noqa: RUF012
+    ceilings: dict[str, int | float] = {}
     out_of_reach: str | None = None  # why: archived, or the bot was removed
 
 
@@ -74,7 +72,7 @@ class Request(Value):
     spec: str | None = None  # proposed, and not yet an issue
 
 
-class Task(BaseModel):
+class Task(Entity):
     id: str
     live: Terms | None = None  # as the body has it now
     previous: Terms | None = None  # to show what an edit changed
@@ -94,7 +92,7 @@ class Task(BaseModel):
         return self.id.lower()
 
 
-class Work(BaseModel):
+class Work(Entity):
     """Progress under one approval. A new approval starts it afresh."""
 
     passed_on_base: tuple[str, ...] | None = None
@@ -116,7 +114,7 @@ class Work(BaseModel):
     delay: str | None = None  # why it waits until then, if for no fault
 
 
-class Change(BaseModel):
+class Change(Entity):
     """A branch with its PR."""
 
     key: str
@@ -167,7 +165,7 @@ class Receipt(Value):
     running: bool = False
 
 
-class Pact(BaseModel):
+class Pact(Entity):
     ref: Ref
     version: int = 0
     born_at: float = 0

@@ -9,7 +9,7 @@ from taskpact_policies.life.model import Pact
 
 
 def record(pact: Pact, happened: Iterable[events.Event], now: float) -> Pact:
-    pact = pact.model_copy(deep=True)
+    pact = pact.fork()
     for event in happened:
         _apply(pact, event, now)
     return pact

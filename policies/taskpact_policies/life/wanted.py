@@ -28,7 +28,7 @@ def wanted(pact: Pact, now: float) -> list[Job]:
 def dispatch(
     pact: Pact, now: float, new_id: Callable[[], str], neighbours: Sequence[Claim] = ()
 ) -> Pact:
-    pact = pact.model_copy(deep=True)
+    pact = pact.fork()
     heed_the_repository(pact)
     line_up(pact, neighbours, now)
     share_paths(pact, neighbours)

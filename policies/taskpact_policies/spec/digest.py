@@ -2,6 +2,7 @@
 
 import hashlib
 from difflib import unified_diff
+from functools import lru_cache
 from typing import Any
 
 import rfc8785
@@ -23,6 +24,7 @@ def short(digest: str) -> str:
     return digest[:SHORT_LENGTH]
 
 
+@lru_cache(maxsize=1024)
 def contract_hash(task_id: str, title: str, digest: str, worktree: str, branch: str) -> str:
     return _sha256(
         {
