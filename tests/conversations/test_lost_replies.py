@@ -53,3 +53,11 @@ def test_every_kind_of_write_and_a_push_loses_its_reply_and_nothing_is_doubled(w
     assert sum(r.path.endswith("/merge") for r in hub.writes) == 1
     assert (repo.labels(issue), repo.tip(shop.BRANCH)) == (set(), None)
     assert "done" in world.headline(issue)
+
+
+def test_a_push_that_keeps_failing_costs_no_attempt_and_no_work(world):
+    world.policy("review: false")
+    world.hub.fail("git-receive-pack", times=3)  # every try of one session
+    issue = world.approved(reply(ECHO), reply(FIX, FINISH), reply(FINISH))
+    assert world.runs() == ["session", "session", "verifier", "integration"]
+    assert (world.repo.labels(issue), world.change(issue).work.failures) == ({"task_verified"}, 0)

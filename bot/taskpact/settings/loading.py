@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from yaml.scanner import ScannerError
 
 from taskpact.settings.model import Settings, SettingsError, with_agents_api
 
@@ -39,10 +40,11 @@ def _read(file: Path) -> dict[str, Any]:
         # Every value stays text until its setting says what it is: a secret may look like a number.
         content = yaml.load(file.read_bytes(), yaml.BaseLoader) or {}
     except yaml.YAMLError as error:
-        # The error's own text quotes the line, which may hold a key.
+        # The error's own text quotes the line, which may hold a key. A scanner's problem does not.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
-        raise SettingsError(f"{file} is not valid YAML{where}.") from None
+        why = f": {error.problem}" if isinstance(error, ScannerError) else ""
+        raise SettingsError(f"{file} is not valid YAML{where}{why}.") from None
     if not isinstance(content, dict):
         raise SettingsError(f"{file} must hold settings such as `workers: 4`.")
     return content
