@@ -6,11 +6,12 @@ from tests.support.cli import taskpact
 from tests.support.repos import git
 
 
-def test_echo_on_against_echo_off(desk, model):
+def test_echo_on_against_echo_off(desk, model, monkeypatch):
     (desk / "specs").mkdir()
     (desk / "spec.yml").rename(desk / "specs/spec.yml")
     settings = json.loads((desk / "settings.yml").read_text())
     settings["lanes"]["default"]["echo"] = False
+    monkeypatch.setenv("TASKPACT_LANES__DEFAULT__ECHO", "true")
     (desk / "off.yml").write_text(json.dumps(settings))
     model.add(*shop.ONE_SESSION, reply(shop.FIX), reply(shop.FINISH), shop.APPROVE)
     done = taskpact("compare", "specs", "settings.yml", "off.yml", "--repo", "repo", "--json")

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -10,7 +11,11 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from taskpact.agents.scripted import call, reply
+from taskpact.agents.scripted import call, failure, reply
+from taskpact.store.records import records_of
+from taskpact.store.views import Views
+from taskpact_policies.evidence import Usage
+from taskpact_policies.telemetry import figures
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.cli import taskpact
@@ -84,6 +89,11 @@ def test_the_token_guards_all_and_the_figures_say_what_happened(day, monkeypatch
         [verified] = client.get("/api/tasks?state=verified&repo=acme/shop").json()["tasks"]
         assert (verified["task_id"], verified["pr"]) == ("T-42", 2)
         assert 'taskpact_tasks{state="pending_human"} 5.0' in client.get("/metrics").text
+        assert {client.get(f"/api/tasks?{q}").status_code for q in ("state=x", "limit=-1")} == {400}
+        page = client.get(day.task_path).text
+        assert "1 echo rejection" in page and "/acme/shop/issues/2" in page
+        assert client.get(day.task_path.replace("t-42", "*")).status_code == 404
+        assert client.get(day.task_path.replace("1/t-42", "3/*")).text.count("not approved") == 4
         log = client.get("/logs/1")
         assert (log.headers["content-type"][:10], "\n2500\n" in log.text) == ("text/plain", True)
     summary = day.repo.checks(day.repo.tip(shop.BRANCH))["taskpact/verifier"].summary
@@ -115,6 +125,58 @@ def test_the_token_guards_all_and_the_figures_say_what_happened(day, monkeypatch
     rows = list(csv.DictReader(io.StringIO(taskpact("stats", "--by", "lane", "--csv").stdout)))
     assert {row["group"] for row in rows} == {f"'{FORMULA}"}
     assert len(json.loads(taskpact("status", "--json").stdout)["tasks"]) == 6
+    assert len(json.loads(taskpact("status", "--repo=ACME/shop", "--json").stdout)["tasks"]) == 6
+    assert "It has `acme/shop`." in taskpact("stats", "--repo=acme/typo").stderr
+
+
+def test_every_card_opens_and_abandoned_work_still_counts(world):
+    world.settings["web_token"] = TOKEN
+    issue = world.approved(reply(ECHO), failure(401))
+    world.say(issue, "/pact cancel")
+    world.repo.edit_body(issue, "carl", shop.body().replace("T-42", "T-43"))
+    world.policy("workflow: thorough")
+    world.open("```yaml\ntask_id: T-7\n```")
+    world.replies()
+    with httpx.Client(base_url=world.bot.url, headers={"Authorization": f"Bearer {TOKEN}"}) as web:
+        cards = re.findall(r'class="card" id="(.*?)"', web.get("/").text)
+        assert [web.get(card).status_code for card in cards] == [200] * 3
+    [record] = Views(world.bot.parts.pacts.database).records()
+    assert (record.usage.prompt_tokens, record.groups["workflow"]) == (1000, "lean")
+
+
+def test_a_feature_is_no_task_and_counts_once():
+    def row(change):
+        times = {"verified_at": 60, "requested_at": 0, "reverted": change == "*", "state": "done"}
+        return {
+            "repo": "r",
+            "number": 1,
+            "change": change,
+            "interventions": 0,
+            "workflow": "lean",
+            "kind": None,
+            **times,
+        }
+
+    def run(kind, ending):
+        return {
+            "id": "",
+            "kind": kind,
+            "ending": ending,
+            "lane": "default",
+            **dict(Usage(prompt_tokens=10)),
+        }
+
+    task = [run("session", "finished"), run("verifier", "failed")]
+    whole = [run("verifier", "passed"), run("integration", "passed")]
+    runs = {("r", 1, "*"): whole, ("r", 1, "a"): task, ("r", 1, "b"): task}
+    found = figures(list(records_of([*map(row, "*ab")], runs, {"": []})), "lane")
+    assert {f.group for f in found} == {"default"}
+    assert {f.name: (f.value, f.n) for f in found}.items() >= {
+        "first_pass_acceptance": (0, 2),
+        "first_pass_integration": (1, 1),
+        "prompt_tokens": (30, 2),
+        "reverted": (1, 1),
+    }.items()
 
 
 def test_on_a_dark_phone_by_keyboard_hostile_text_is_text_and_the_board_is_live(day):

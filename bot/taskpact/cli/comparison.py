@@ -24,7 +24,9 @@ def run_both(folder: Path, repo: Path, first: Path, second: Path) -> dict[str, l
     ]
     if not specs:
         raise SettingsError(f"{folder} holds no .yml, .yaml or .md file.")
-    sides = {f"A: {first.name}": load_settings(first), f"B: {second.name}": load_settings(second)}
+    files = {f"A: {first.name}": first, f"B: {second.name}": second}
+    # An exported model would otherwise replace the very thing that is compared.
+    sides = {name: load_settings(file, file_wins=True) for name, file in files.items()}
     if lacking := [name for name, settings in sides.items() if not settings.lanes]:
         raise SettingsError(f"{lacking[0]} sets no lane.")
     records: dict[str, list[Record]] = {name: [] for name in sides}

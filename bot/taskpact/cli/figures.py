@@ -17,18 +17,22 @@ from rich.text import Text
 from taskpact.settings import SettingsError, load_settings
 from taskpact.store.database import Database
 from taskpact.store.views import Views
-from taskpact_policies.phrases import plain
+from taskpact_policies.phrases import codes, plain
 from taskpact_policies.telemetry import Figure, shown
 
 
 @contextmanager
-def stored(config: Path | None) -> Iterator[Views]:
+def stored(config: Path | None, repo: str | None) -> Iterator[Views]:
     settings = load_settings(config)
     file = settings.database().partition("sqlite:///")[2]
     if file and not Path(file).exists():
         raise SettingsError(f"There is no database at {file}. Has `taskpact serve` run here?")
     with closing(Database.open(settings.database())) as database:
-        yield Views(database)
+        views = Views(database)
+        names = list(views.repos().values())
+        if repo and repo.lower() not in map(str.lower, names):
+            raise SettingsError(f"The server knows no `{repo}`. It has {codes(names) or 'none'}.")
+        yield views
 
 
 def print_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

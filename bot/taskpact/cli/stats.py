@@ -24,7 +24,7 @@ def status(
     from taskpact.cli.figures import print_table, stored
     from taskpact.store.views import listed
 
-    with trying(), stored(config) as views:
+    with trying(), stored(config, repo) as views:
         tasks = [listed(row) for row in views.tasks(repo, limit=limit)]
     if as_json:
         typer.echo(json.dumps({"tasks": tasks}, indent=2))
@@ -51,7 +51,7 @@ def stats(
     from taskpact.cli.figures import print_figures, stored
     from taskpact_policies.telemetry import figures
 
-    with trying(), stored(config) as views:
+    with trying(), stored(config, repo) as views:
         print_figures(figures(views.records(repo), by), as_json, as_csv)
 
 

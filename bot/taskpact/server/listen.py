@@ -51,8 +51,9 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
     url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
     async with service(settings) as running:
         print(f"Taskpact is listening on {url}, with its data in {settings.data_dir}", flush=True)
-        if not running.parts.forges:
-            print(f"Register its GitHub App at {url}/setup?token={running.setup_token}", flush=True)
+        if "github" not in running.parts.forges:
+            lead = "To serve GitHub too, register" if running.parts.forges else "Register"
+            print(f"{lead} its GitHub App at {url}/setup?token={running.setup_token}", flush=True)
         if not settings.web_token:
             print(f"The board is at {url}/?token={running.web_token}", flush=True)
         if not settings.lanes:

@@ -19,10 +19,11 @@ class _Environment(Settings, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TASKPACT_", env_nested_delimiter="__")
 
 
-def load_settings(config: Path | None = None) -> Settings:
+def load_settings(config: Path | None = None, *, file_wins: bool = False) -> Settings:
     file = config or (Path(name) if (name := os.environ.get("TASKPACT_CONFIG")) else None)
     try:
-        given = _merged(_read(file) if file else {}, EnvSettingsSource(_Environment)())
+        layers = [_read(file) if file else {}, EnvSettingsSource(_Environment)()]
+        given = _merged(*(reversed(layers) if file_wins else layers))
         if isinstance(lanes := given.get("lanes"), dict):
             given["lanes"] = {name: _with_vendor_key(lane) for name, lane in lanes.items()}
         settings = Settings.model_validate(given, context={"folder": file.parent if file else "."})

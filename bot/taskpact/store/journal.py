@@ -13,6 +13,7 @@ from taskpact_policies.life import events
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.status import Status, change_status, status
 
+LEFT = "It has left the spec."
 _TASKS = select(tasks).where(at(tasks))
 _CHANGE_TASK = update(tasks).where(at(tasks), tasks.c.key == bindparam("at_key"))
 
@@ -39,8 +40,12 @@ def index_tasks(connection: Connection, pact: Pact, now: float) -> None:
             connection.execute(
                 tasks.insert().values(requested_at=now, updated_at=now, **here, **row)
             )
-    if stored:
-        connection.execute(delete(tasks).filter_by(**here).where(tasks.c.key.in_(stored)))
+    for key, old in stored.items():
+        if key not in pact.tasks or key not in pact.changes or not pact.changes[key].claimed:
+            connection.execute(delete(tasks).filter_by(key=key, **here))
+        elif old["reason"] != LEFT:  # what it cost still counts
+            gone = {"at_key": key, "updated_at": now, "state": "cancelled", "reason": LEFT}
+            connection.execute(_CHANGE_TASK, place(pact.ref) | gone)
 
 
 def note_event(connection: Connection, event: events.RunEvent, now: float) -> None:
@@ -91,8 +96,8 @@ def _row(pact: Pact, change: Change, now: Status) -> dict[str, Any]:
         "reason": _text(now.reason),
         "pr": change.pr,
         "interventions": change.tally.interventions,
-        # The policy may change later; the workflow that counts is the one it was worked under.
-        **({} if change.work.finished else {"workflow": "+".join(names)}),
+        # The policy may change later; the workflow that counts is the one it began under.
+        **({} if change.claimed else {"workflow": "+".join(names)}),
     }
 
 

@@ -181,6 +181,7 @@ class Pacts:
                         number=after.ref.number,
                         change=run.job.change,
                         kind=run.job.kind,
+                        phase=run.job.phase.name if run.job.kind == "session" else None,
                         contract_hash=run.job.contract_hash,
                         opened_at=now,
                     )

@@ -94,6 +94,7 @@ runs = Table(
     Column("number", BigInteger, nullable=False),
     Column("change", Text, nullable=False),
     Column("kind", Text, nullable=False),
+    Column("phase", Text),  # of a session
     Column("contract_hash", Text, nullable=False),
     Column("opened_at", Double, nullable=False),
     Column("runner", Text),

@@ -1,6 +1,6 @@
 """Read-only questions, for the board, the API and the command line."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from operator import itemgetter
 from typing import Any
@@ -8,15 +8,13 @@ from typing import Any
 from sqlalchemy import Executable, func, select
 
 from taskpact.store.database import Database
+from taskpact.store.records import Row, records_of, usage_of
 from taskpact.store.tables import events, logs, pacts, repos, runners, runs, tasks, wakes
 from taskpact_policies.evidence import Usage
 from taskpact_policies.life.model import Pact
 from taskpact_policies.telemetry import Record
 
-Row = dict[str, Any]
-CAUSES = {"provider": "provider", "infrastructure": "infrastructure"} | dict.fromkeys(
-    ("failed", "rejected", "guard_failed", "silent"), "code"
-)
+_USAGE = [runs.c[name] for name in Usage.model_fields]
 
 
 class Views:
@@ -31,7 +29,7 @@ class Views:
     ) -> list[Row]:
         """The latest to change first. `repo` is a name."""
         query = select(tasks, repos.c.name).join(repos, repos.c.key == tasks.c.repo)
-        query = query.where(repos.c.name == repo) if repo else query
+        query = query.where(func.lower(repos.c.name) == repo.lower()) if repo else query
         query = query.where(tasks.c.state == state) if state else query
         return self._all(query.order_by(tasks.c.updated_at.desc()).limit(limit).offset(offset))
 
@@ -51,19 +49,17 @@ class Views:
             run | {"events": by_run[0][run["id"]], "logs": by_run[1][run["id"]]} for run in found
         ]
 
+    def usage(self, repo: str, number: int) -> Usage:
+        """Of all runs of an issue."""
+        query = select(*_USAGE).filter_by(repo=repo, number=number)
+        return usage_of(self._all(query))
+
     def log(self, log_id: int) -> Row | None:
         return next(iter(self._all(select(logs).filter_by(id=log_id))), None)
 
     def records(self, repo: str | None = None) -> list[Record]:
         started = select(
-            runs.c.id,
-            runs.c.repo,
-            runs.c.number,
-            runs.c.change,
-            runs.c.kind,
-            runs.c.lane,
-            runs.c.ending,
-            *(runs.c[name] for name in Usage.model_fields),
+            *runs.c["id", "repo", "number", "change", "kind", "lane", "ending"], *_USAGE
         )
         of_change = _grouped(
             self._all(started.where(runs.c.started_at.is_not(None)).order_by(runs.c.opened_at)),
@@ -73,12 +69,9 @@ class Views:
         )
         counted = select(events.c.run, events.c.kind).where(events.c.kind != "turn")
         of_run = _grouped(self._all(counted), "run")
-        # The tasks of a spec in a PR share one change, which counts once.
-        changes = {
-            (t["repo"], t["number"], t["change"]): t for t in self.tasks(repo, limit=2**31 - 1)
-        }
+        issues = _grouped(self.tasks(repo, limit=2**31 - 1), "repo", "number")
         return [
-            _record(task, of_change[key], of_run) for key, task in changes.items() if of_change[key]
+            record for rows in issues.values() for record in records_of(rows, of_change, of_run)
         ]
 
     def gauges(self) -> dict[str, list[Row]]:
@@ -108,33 +101,6 @@ def listed(row: Row) -> Row:
     """A task as `/api/tasks` and `taskpact status` give it."""
     keys = ("number", "task_id", "title", "state", "reason", "pr", "updated_at")
     return {"forge": row["repo"].partition(":")[0], "repo": row["name"]} | {k: row[k] for k in keys}
-
-
-def usage_of(runs: Iterable[Row]) -> Usage:
-    return sum((Usage(**{name: run[name] for name in Usage.model_fields}) for run in runs), Usage())
-
-
-def _record(task: Row, own: list[Row], of_run: dict[Any, list[Row]]) -> Record:
-    counts = Counter(event["kind"] for run in own for event in of_run[run["id"]])
-    counts.update(CAUSES[run["ending"]] for run in own if run["ending"] in CAUSES)
-    counts["intervention"] = task["interventions"]
-    judged = (run for run in reversed(own) if run["ending"] in ("passed", "failed"))
-    first = {run["kind"]: run["ending"] == "passed" for run in judged}
-    if "verifier" in first or counts["guard_trip"]:
-        first["acceptance"] = first.get("verifier", False) and not counts["guard_trip"]
-    lane = next((run["lane"] for run in own if run["kind"] == "session" and run["lane"]), "human")
-    return Record(
-        groups={
-            "lane": lane,
-            "workflow": task["workflow"] or "lean",
-            "kind": task["kind"] or "unset",
-        },
-        counts=counts,
-        usage=usage_of(own),
-        first_pass=first,
-        seconds_to_verified=task["verified_at"] and task["verified_at"] - task["requested_at"],
-        reverted=task["reverted"] if task["state"] == "done" else None,
-    )
 
 
 def _grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:

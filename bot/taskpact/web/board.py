@@ -1,21 +1,27 @@
 """The board, a task's page, the figures and the API. All are read-only."""
 
+from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
 from operator import attrgetter
 from typing import cast, get_args
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from taskpact.store.views import Row, Views, listed, usage_of
+from taskpact.store.records import Row, usage_of
+from taskpact.store.views import Views, listed
 from taskpact.web.access import Access
 from taskpact.web.drawings import graph, plot
 from taskpact.web.metrics import metrics
 from taskpact.web.pages import HEADERS, notice, page
+from taskpact_policies.life.contract import Terms
+from taskpact_policies.life.model import WHOLE, Pact, Task
 from taskpact_policies.life.runs import Outcome
-from taskpact_policies.life.status import change_status
+from taskpact_policies.life.status import State, change_status
+from taskpact_policies.phrases import count, series
 from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.telemetry import By, figures, shown
 
@@ -24,6 +30,12 @@ COLUMNS = {
     "Ready to merge": ("verified",),
     "In progress": ("running", "verifying", "queued"),
     "Finished": ("done", "cancelled"),
+}
+INCIDENTS = {
+    "echo_rejection": "echo rejection",
+    "scope_violation": "scope violation",
+    "guard_trip": "guard trip",
+    "stuck": "loop",
 }
 PER_STATE = 15
 PER_PAGE = 100
@@ -64,12 +76,11 @@ class _Board:
     def task(self, request: Request) -> Response:
         repo, number, key = (request.path_params[name] for name in ("repo", "number", "key"))
         pact = self._views.pact(repo, min(number, MAX_NUMBER))
-        task = pact.tasks.get(key) if pact else None
-        change = pact.changes.get(key) or pact.changes.get("*") if pact else None
-        if not pact or not (key == "*" or (task and task in pact.listed())):
+        if not pact or not _has_page(pact, key):
             return notice(404, "No such task", "It may have left its spec.")
+        task, change = pact.tasks.get(key), pact.changes.get(key) or pact.changes.get(WHOLE)
         runs = self._views.runs(repo, number, change.key) if change else []
-        terms = (task.approval.terms if task.approval else task.live) if task else None
+        tasks = [task] if task else pact.listed()
         return self._page(
             "task",
             request,
@@ -79,11 +90,12 @@ class _Board:
             change=change,
             now=change_status(pact, change) if change else None,
             contract=pact.contract(change) if change else None,
-            spec=as_yaml(terms.task) if terms else "",
+            terms=[(one, terms) for one in tasks if (terms := _terms(one))],
+            as_yaml=as_yaml,
             graph=graph(pact) if pact.feature else None,
             plot=plot(runs),
-            runs=[run | {"outcome": _outcome(run), "usage": usage_of([run])} for run in runs],
-            usage=usage_of(runs),
+            runs=list(map(_entry, runs)),
+            usage=usage_of(runs) if task else self._views.usage(repo, number),
         )
 
     def log(self, request: Request) -> Response:
@@ -101,6 +113,8 @@ class _Board:
 
     def api(self, request: Request) -> Response:
         repo, state = request.query_params.get("repo"), request.query_params.get("state")
+        if state and state not in get_args(State):
+            raise HTTPException(400, f"`state` must be {series(get_args(State), 'or')}.")
         limit, offset = min(_number(request, "limit", 1000), 1000), _number(request, "offset", 0)
         rows = self._views.tasks(repo, state, limit, offset)
         return JSONResponse({"tasks": [listed(row) for row in rows]}, headers=HEADERS)
@@ -114,9 +128,25 @@ class _Board:
 
 
 def _number(request: Request, name: str, default: int) -> int:
-    text = request.query_params.get(name, "")
-    return int(text) if text.isascii() and text.isdecimal() and len(text) < 10 else default
+    text = request.query_params.get(name) or str(default)
+    if not (text.isascii() and text.isdecimal() and len(text) < 10):
+        raise HTTPException(400, f"`{name}` must be a whole number of up to nine digits.")
+    return int(text)
 
 
-def _outcome(run: Row) -> Outcome | None:
-    return Outcome.model_validate_json(run["outcome"]) if run["outcome"] else None
+def _has_page(pact: Pact, key: str) -> bool:
+    listed = any(task.key == key for task in pact.listed())
+    return listed or key in pact.changes or (key == WHOLE and bool(pact.errors))
+
+
+def _terms(task: Task) -> Terms | None:
+    return task.approval.terms if task.approval else task.live or task.previous
+
+
+def _entry(run: Row) -> Row:
+    noted = Counter(event["kind"] for event in run["events"])
+    return run | {
+        "outcome": Outcome.model_validate_json(run["outcome"]) if run["outcome"] else None,
+        "usage": usage_of([run]),
+        "incidents": [count(noted[kind], noun) for kind, noun in INCIDENTS.items() if noted[kind]],
+    }

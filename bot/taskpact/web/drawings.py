@@ -4,7 +4,7 @@ from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from taskpact.store.views import Row
+from taskpact.store.records import Row
 from taskpact_policies.life.model import Pact
 from taskpact_policies.life.status import status
 

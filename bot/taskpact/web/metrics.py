@@ -7,7 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from starlette.responses import Response
 
-from taskpact.store.views import Row
+from taskpact.store.records import Row
 
 # Name: its kind, its help, the query that it comes from, that query's column, and its labels.
 FAMILIES = {

@@ -35,8 +35,10 @@ def write_file(root: Path, path: str, data: bytes) -> None:
 
 
 def _open(root: Path, path: str, flags: int) -> BinaryIO:
-    """`path` is normalised and has no `..`. With O_CREAT, missing folders are made."""
+    """With O_CREAT, missing folders are made."""
     *folders, name = steps = path.split("/")
+    if ".." in steps:
+        raise OSError("it is outside the repository")
     here = os.open(root, os.O_DIRECTORY)
     try:
         for depth, folder in enumerate(folders, 1):

@@ -1,0 +1,71 @@
+"""From the rows of one issue to what the figures count: a record per task that has run."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from taskpact_policies.evidence import Usage
+from taskpact_policies.life.model import WHOLE
+from taskpact_policies.telemetry import Record
+
+Row = dict[str, Any]
+Groups = Mapping[Any, list[Row]]
+CAUSES = {"provider": "provider", "infrastructure": "infrastructure"} | dict.fromkeys(
+    ("failed", "rejected", "guard_failed", "silent"), "code"
+)
+
+
+def records_of(rows: list[Row], of_change: Groups, of_run: Groups) -> Iterator[Record]:
+    """A feature is no task. What happens to it as a whole counts once, with its latest task."""
+
+    def record(row: Row) -> Record:
+        return _record(row, of_change[row["repo"], row["number"], row["change"]], of_run)
+
+    # The tasks of a spec in a PR share one change, which counts once.
+    changes = {row["change"]: row for row in rows}
+    whole = record(changes.pop(WHOLE)) if WHOLE in changes and len(changes) > 1 else None
+    tried = [
+        row for row in changes.values() if of_change[row["repo"], row["number"], row["change"]]
+    ]
+    for n, row in enumerate(tried):
+        if not whole:
+            yield record(row)
+        else:
+            yield record(row)._replace(reverted=None) if n else _with_whole(record(row), whole)
+
+
+def usage_of(runs: list[Row]) -> Usage:
+    return Usage(**{name: sum(run[name] for run in runs) for name in Usage.model_fields})
+
+
+def _with_whole(task: Record, whole: Record) -> Record:
+    integration = {gate: ok for gate, ok in whole.first_pass.items() if gate == "integration"}
+    return task._replace(
+        counts=task.counts + whole.counts,
+        usage=task.usage + whole.usage,
+        first_pass=task.first_pass | integration,
+        reverted=whole.reverted,
+    )
+
+
+def _record(task: Row, own: list[Row], of_run: Groups) -> Record:
+    counts = Counter(event["kind"] for run in own for event in of_run[run["id"]])
+    counts.update(CAUSES[run["ending"]] for run in own if run["ending"] in CAUSES)
+    counts["intervention"] = task["interventions"]
+    judged = (run for run in reversed(own) if run["ending"] in ("passed", "failed"))
+    first = {run["kind"]: run["ending"] == "passed" for run in judged}
+    if "verifier" in first or counts["guard_trip"]:
+        first["acceptance"] = first.get("verifier", False) and not counts["guard_trip"]
+    lane = next((run["lane"] for run in own if run["kind"] == "session" and run["lane"]), "human")
+    return Record(
+        groups={
+            "lane": lane,
+            "workflow": task["workflow"] or "lean",
+            "kind": task["kind"] or "unset",
+        },
+        counts=counts,
+        usage=usage_of(own),
+        first_pass=first,
+        seconds_to_verified=task["verified_at"] and task["verified_at"] - task["requested_at"],
+        reverted=task["reverted"] if task["state"] == "done" else None,
+    )
