@@ -2,6 +2,7 @@
 
 from taskpact.forges.protocol import Refused, Unavailable
 from tests.simulation.people import Issue
+from tests.simulation.specs import SPECS
 from tests.simulation.world import Fate, World
 from tests.support import shop
 
@@ -54,3 +55,22 @@ def test_a_checkpoint_goes_to_the_issue_if_the_forge_refuses_its_pr():
         world.settle()
         assert (issue.states, issue.pact.outbox) == ({"blocked"}, {})
         assert any("Checkpoint 1" in comment.body for comment in world.forge.said[1])
+
+
+def test_a_task_merges_once_its_features_branch_is_mended():
+    with World() as world:
+        issue = Issue(world, SPECS["graph"])
+        issue.approve()
+
+        async def fail(*_):
+            del world.forge.merge
+            rewritten = world.history.commit("maya", "By hand")
+            world.forge.move("refs/heads/pact/1", rewritten)
+            raise Unavailable("Bad gateway.")
+
+        world.forge.merge = fail
+        world.settle()
+        assert issue.pact.feature.work.hold
+        issue.say("/pact retry")
+        world.settle()
+        assert issue.pact.changes["a"].merged

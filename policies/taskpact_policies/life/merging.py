@@ -6,7 +6,7 @@ from taskpact_policies.evidence import Verdict
 from taskpact_policies.life.landing import Claim, MergeOrder, MergeRefusal, Standing
 from taskpact_policies.life.model import Change, Pact
 from taskpact_policies.life.notices import Reply
-from taskpact_policies.life.status import change_status
+from taskpact_policies.life.status import change_status, obstacle
 
 MAX_RERUNS = 3
 SILENT_CI_SECONDS = 300
@@ -20,6 +20,9 @@ def line_up(pact: Pact, neighbours: Sequence[Claim], now: float) -> None:
     for change in pact.changes.values():
         if change.merge or _order_by_policy(pact, change, now):
             _move_up(pact, change, [*neighbours, *merge_claims(pact, but=change)], now)
+        # What held the change up will pass, and must not bar its merge for good.
+        if change.merge_refusal and obstacle(pact, change):
+            change.merge_refusal = None
 
 
 def merge_claims(pact: Pact, but: Change | None = None) -> list[Claim]:
