@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -11,6 +12,10 @@ SHARED_FOLDER_SKIP = "github-payloads"
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail the tests that would skip.")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every imported module
 
 
 @pytest.hookimpl(wrapper=True)

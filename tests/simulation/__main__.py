@@ -4,22 +4,26 @@ import argparse
 import logging
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 
 from taskpact.server.logs import configure_logs
 from tests.simulation.chaos import finding, simulate
+from tests.simulation.specs import SPECS
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1000)
     parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--shape", choices=list(SPECS), help="Default: odd seeds are graphs.")
     options, failures = parser.parse_args(), 0
     if options.seeds == 1:
         configure_logs([], logging.INFO)
-        simulate(options.first)
+        simulate(options.first, options.shape)
         sys.exit()
     seeds = range(options.first, options.first + options.seeds)
     with ProcessPoolExecutor(initializer=configure_logs, initargs=([], logging.ERROR)) as pool:
-        for done, found in enumerate(pool.map(finding, seeds, chunksize=10), 1):
+        findings = pool.map(finding, seeds, repeat(options.shape), chunksize=10)
+        for done, found in enumerate(findings, 1):
             if found:
                 failures += 1
                 print(found, flush=True)

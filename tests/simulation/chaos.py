@@ -111,9 +111,9 @@ def simulate(seed, shape=None, **odds):
     return world
 
 
-def finding(seed):
+def finding(seed, shape=None):
     try:
-        simulate(seed)
+        simulate(seed, shape)
     except (Broken, Exception) as error:
         return f"seed {seed}: {error!r}"
     return None

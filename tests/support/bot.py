@@ -14,10 +14,11 @@ from taskpact.store.tables import runs, wakes
 
 
 def wait_for(condition, seconds=180):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, "waited in vain"
+        time.sleep(min(0.05 + waited / 20, 0.5))  # looking takes the cores from what is awaited
     return found
 
 

@@ -42,7 +42,7 @@ class GiteaWorld:
 
     def start(self, by="webhook"):
         """The bot hears of things by "webhook" alone or by "polling" alone."""
-        self.bot = Bot(Settings(**self.settings, poll_seconds=0.3 if by == "polling" else 0))
+        self.bot = Bot(Settings(**self.settings, poll_seconds=1 if by == "polling" else 0))
         self._stack.callback(self.bot.stop)
         if by == "webhook":
             secret = self.settings["gitea"]["webhook_secret"]
