@@ -29,7 +29,6 @@ def install(extra):
     if not (VENV / "bin" / "pip").exists():
         venv.create(VENV, with_pip=True, symlinks=True)
     pip = [PYTHON, "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", f".{extra}"]
-    pip += ["--no-compile"] if extra else []  # most of the time, for modules that no test imports
     done = subprocess.run(pip, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{done.stdout}{done.stderr}\nThe installation failed.")
