@@ -21,6 +21,7 @@ from taskpact.settings import LanguageServer
 from taskpact.workspace import WorkspaceError, Worktree
 
 T = TypeVar("T")
+MAX_FILE_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,12 @@ class Client:
 
     async def read(self, path: str) -> Document:
         try:
-            text = (await self._tree.read_bytes(path)).decode("utf-8-sig", errors="replace")
+            data = await self._tree.read_bytes(path)
         except WorkspaceError as error:
             raise Refusal(str(error)) from None
+        if len(data) > MAX_FILE_BYTES:
+            raise Refusal(f"`{path}` is too large for a language server. Use `search`.")
+        text = data.decode("utf-8-sig", errors="replace")
         return Document(path, text, re.split(r"\r\n|\r|\n", text))
 
     async def outline(self, document: Document) -> list[Symbol]:
