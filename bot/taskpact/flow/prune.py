@@ -27,12 +27,16 @@ async def prune(parts: Parts, forget_jobs: Callable[[Sequence[str]], None]) -> N
     for repo in await asyncio.to_thread(retention.repos):
         if parts.mirror(repo).path.exists():
             with _passing_over(repo):
-                workspace = await parts.workspace(repo)
-                for name in workspace.worktrees():
-                    if await asyncio.to_thread(_is_spent, parts, retention, repo, name, before):
-                        with _passing_over(f"{repo} {name}"):
-                            await workspace.remove_worktree(name)
-                await workspace.mirror.prune(keep)
+                await _prune_repo(parts, retention, repo, keep)
+
+
+async def _prune_repo(parts: Parts, retention: Retention, repo: str, keep: float) -> None:
+    workspace, before = await parts.workspace(repo), parts.clock() - keep
+    for name in workspace.worktrees():
+        if await asyncio.to_thread(_is_spent, parts, retention, repo, name, before):
+            with _passing_over(f"{repo} {name}"):
+                await workspace.remove_worktree(name)
+    await workspace.mirror.prune(keep)
 
 
 @contextmanager

@@ -54,12 +54,12 @@ async def desk(settings: Settings, repo: Path, spec: Spec, body: str) -> AsyncIt
     top = top_of(repo)
     git(top, "rev-parse", "--verify", "HEAD", failure=f"{top} has no commit yet.")
     folder, number, base = _place(settings.data_dir, top, spec)
-    own: dict[str, object] = {
+    own = {
         "data_dir": folder,
         "database_url": None,
         "private": settings.private_paths(),
+        "workers": settings.workers or 1,
     }
-    own["workers"] = settings.workers or 1
     forge = LocalForge(top, base, folder)
     title = spec.shared.feature or spec.tasks[0].heading
     async with machine(settings.model_copy(update=own), {"local": forge}) as parts:
