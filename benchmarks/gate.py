@@ -8,10 +8,10 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.figures import interleaved, ratio, timed
-from taskpact.runner.bench import Bench
-from taskpact.runner.gates import verifier
+from taskpact.runner.environment import RunEnvironment
+from taskpact.runner.gates.verifier import verifier
 from taskpact.workspace import Remote, Workspace
-from taskpact_policies.life.contract import Contract, Terms
+from taskpact_policies.lifecycle.contract import Contract, Terms
 from taskpact_policies.policy import Policy
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import read_yaml
@@ -46,7 +46,7 @@ def main(folder, loop):
 
     async def gate():
         head = await workspace.mirror.fetch(remote, f"refs/heads/pr{next(to_gate)}")
-        verdict = await verifier(Bench(workspace, Policy(), base), contract, head, base)
+        verdict = await verifier(RunEnvironment(workspace, Policy(), base), contract, head, base)
         assert verdict.passed, verdict
 
     def clone():

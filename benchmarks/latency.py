@@ -5,7 +5,7 @@ from queue import Queue
 
 from benchmarks.figures import spread
 from benchmarks.rig import Rig
-from taskpact.agents.scripted import reply
+from taskpact.demo.model import reply
 from tests.support import shop
 
 ROUNDS = 20

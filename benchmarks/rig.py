@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from taskpact.agents.scripted import ScriptedModel
+from taskpact.demo.model import ScriptedModel
 from taskpact.settings import Settings
 from taskpact.store.database import Database
 from taskpact.store.tables import runs, wakes

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from benchmarks.figures import spread
 from benchmarks.rig import Rig
-from taskpact.agents.scripted import Reply, call
+from taskpact.demo.model import Reply, call
 from tests.support import shop
 
 TURNS = 300

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from taskpact_policies import globs
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.gates import BASE_TIP_GATE
 from taskpact_policies.phrases import code, codes
 from taskpact_policies.spec.problem import Problem
 from taskpact_policies.spec.schema import Budget, Check, Scope, Spec, TaskSpec
@@ -27,7 +28,7 @@ class Setback(Value):
     @property
     def kind(self) -> str:
         """Tasks differ in their own commands, but share the policy's."""
-        command = self.failure.command if self.gate == "integration" else None
+        command = self.failure.command if self.gate == BASE_TIP_GATE.name else None
         return f"taskpact/{self.gate}" + (f" on {code(command)}" if command else "")
 
 

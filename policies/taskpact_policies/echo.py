@@ -7,7 +7,7 @@ from itertools import pairwise
 from taskpact_policies import globs
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.phrases import code, codes, count
-from taskpact_policies.scope import Fence
+from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.schema import TaskSpec
 from taskpact_policies.value import Value
 
@@ -22,13 +22,13 @@ class Echo(Value):
     open_questions: tuple[str, ...] = ()
 
 
-def check_echo(echo: Echo, task: TaskSpec, fence: Fence) -> Verdict:
+def check_echo(echo: Echo, task: TaskSpec, allowed: AllowedPaths) -> Verdict:
     checks = [check.cmd for check in task.acceptance]
     prose = [(c.cmd, c.expect) for c in task.acceptance if isinstance(c.expect, str)]
     copies = [*checks, *(text for _, text in prose), *map(" ".join, prose)]
     moves = task.forbidden_moves
     faults = [
-        *_strays(echo, task, fence),
+        *_strays(echo, task, allowed),
         *_unmentioned(echo, task),
         *_too_few("done_when", echo.done_when, "acceptance check", checks, copies),
         *_too_few("must_not", echo.must_not, "forbidden move", moves, moves),
@@ -42,19 +42,19 @@ def check_echo(echo: Echo, task: TaskSpec, fence: Fence) -> Verdict:
     )
 
 
-def _strays(echo: Echo, task: TaskSpec, fence: Fence) -> Iterator[str]:
-    allowed = f"The allowed paths are {codes(task.scope.allowed_paths)}."
+def _strays(echo: Echo, task: TaskSpec, allowed: AllowedPaths) -> Iterator[str]:
+    hint = f"The allowed paths are {codes(task.scope.allowed_paths)}."
     if not any(entry.strip() for entry in echo.will_change):
-        yield f"`will_change` is empty. List each path that you expect to change. {allowed}"
+        yield f"`will_change` is empty. List each path that you expect to change. {hint}"
     for entry in filter(str.strip, echo.will_change):
-        paths = _subjects(_words(entry, task), fence)
+        paths = _subjects(_words(entry, task), allowed)
         if not paths:
-            yield f"In `will_change`, {code(entry)} names no path. Start it with one. {allowed}"
+            yield f"In `will_change`, {code(entry)} names no path. Start it with one. {hint}"
         for path in paths:
-            if reason := fence.refusal(path, glob=True):
+            if reason := allowed.refusal(path, glob=True):
                 yield (
                     f"In `will_change`, {code(path)} {reason}. Remove it, or put it in "
-                    f"`open_questions` if the task cannot be done without it. {allowed}"
+                    f"`open_questions` if the task cannot be done without it. {hint}"
                 )
 
 
@@ -103,14 +103,14 @@ def _words(entry: str, task: TaskSpec) -> list[str]:
     return words
 
 
-def _subjects(words: list[str], fence: Fence) -> list[str]:
+def _subjects(words: list[str], allowed: AllowedPaths) -> list[str]:
     """The first paths that an entry names. Later ones are remarks, such as what it leaves alone."""
 
     def likely(word: str) -> bool:
         return "/" in word or _FILE_NAME.search(word) is not None
 
     def certain(word: str) -> bool:
-        inside = word != "*" and not fence.refusal(word, glob=True)
+        inside = word != "*" and not allowed.refusal(word, glob=True)
         return inside or ("/" in word and bool(_FILE_NAME.search(word) or word[-1] in "/*"))
 
     starts = [at for at, word in enumerate(words) if certain(word)]

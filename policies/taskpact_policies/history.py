@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 from statistics import median
 
-from taskpact_policies.scope import may_overlap
+from taskpact_policies.spec.overlap import may_overlap
 from taskpact_policies.spec.schema import Budget, Scope, TaskSpec
 from taskpact_policies.value import Value
 

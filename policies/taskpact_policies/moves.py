@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from taskpact_policies import dependencies
 from taskpact_policies.evidence import FileChange, Verdict
 from taskpact_policies.phrases import code, codes
-from taskpact_policies.scope import Fence
+from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.schema import NAMED_MOVES, TaskSpec
 
 # Each manifest before and after: empty where it is absent, None where it cannot be read.
@@ -32,7 +32,7 @@ def judge_moves(
 
 def _binds(move: str, tasks: Sequence[TaskSpec], path: str) -> bool:
     """In a feature, one task's move does not forbid what another task may do."""
-    owners = [task for task in tasks if not Fence(scopes=(task.scope,)).refusal(path)]
+    owners = [task for task in tasks if not AllowedPaths(scopes=(task.scope,)).refusal(path)]
     return all(move in task.forbidden_moves for task in owners or tasks)
 
 

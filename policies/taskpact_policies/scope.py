@@ -26,17 +26,7 @@ def is_test_path(path: str) -> bool:
     return _TEST_PATH.search(path) is not None
 
 
-def may_overlap(a: Scope, b: Scope) -> bool:
-    """False only if no path can be inside both scopes."""
-    forbidden = a.forbidden_paths + b.forbidden_paths
-    left, right = (
-        [form for p in paths if not globs.covering(p, forbidden) for form in globs.expand(p)]
-        for paths in (a.allowed_paths, b.allowed_paths)
-    )
-    return any(globs.may_meet(x, y) for x in left for y in right)
-
-
-class Fence(Value):
+class AllowedPaths(Value):
     """A path is inside if some one scope allows it and that scope does not forbid it."""
 
     scopes: tuple[Scope, ...]

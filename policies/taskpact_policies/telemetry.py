@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from typing import Literal, NamedTuple
 
 from taskpact_policies.evidence import Usage
+from taskpact_policies.gates import BASE_TIP_GATE
 from taskpact_policies.value import Value
 
 Z = 1.96
@@ -61,7 +62,7 @@ METRICS: dict[str, Metric] = {
     "first_pass_integration": (
         "First-pass integration",
         "rate",
-        lambda t: t.first_pass.get("integration"),
+        lambda t: t.first_pass.get(BASE_TIP_GATE.name),
     ),
     "retries_code": ("Retries: code", "mean", _count("code")),
     "retries_provider": ("Retries: provider", "mean", _count("provider")),

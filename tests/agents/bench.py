@@ -1,10 +1,10 @@
 """A small session, run by the real client code against the scripted model."""
 
 from taskpact.agents.roles import Role
-from taskpact.agents.scripted import call, reply
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Session
 from taskpact.agents.tools import Close, Tool
+from taskpact.demo.model import call, reply
 from taskpact.settings import Lane
 from taskpact_policies.value import Value
 

@@ -1,7 +1,7 @@
 import pytest
 
 from taskpact.agents import faults
-from taskpact.agents.scripted import ScriptedModel
+from taskpact.demo.model import ScriptedModel
 from tests.agents.bench import Bench
 
 

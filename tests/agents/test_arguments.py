@@ -3,7 +3,7 @@ import json
 import pytest
 
 from taskpact.agents.arguments import parse_arguments
-from taskpact.agents.tools import Refusal, Tool
+from taskpact.agents.tools import Tool, ToolRefusal
 from taskpact_policies.value import Value
 from tests.agents.bench import close
 
@@ -86,6 +86,6 @@ def test_an_object_encoded_twice():
     ],
 )
 def test_other_mistakes_get_a_short_answer(sent, complaint):
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(ToolRefusal) as refusal:
         parse_arguments(TOOL, sent)
     assert str(refusal.value) == f"{complaint}. Call report(approve, notes?, findings?, path?)."

@@ -1,7 +1,7 @@
 import pytest
 
 from taskpact.agents.editing import replace_once
-from taskpact.agents.tools import Refusal
+from taskpact.agents.tools import ToolRefusal
 
 SOURCE = "import math\n\ndef total(items):\n    cents = sum(items)\n    return round(cents)\n"
 
@@ -38,6 +38,6 @@ def test_one_place_changes_and_line_ends_stay(text, old, new, result):
     ],
 )
 def test_a_miss_says_how_to_aim_better(text, old, said):
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(ToolRefusal) as refusal:
         replace_once(text, old, "new")
     assert said in str(refusal.value)

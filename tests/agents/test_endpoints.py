@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from taskpact.agents.scripted import Reply, ScriptedModel, failure, overflow, reply
+from taskpact.demo.model import Reply, ScriptedModel, failure, overflow, reply
 from tests.agents.bench import FINISH, KEY, Bench, note
 
 
@@ -149,6 +149,6 @@ async def test_an_assertion_in_a_script_reaches_the_test():
 
 
 def test_no_sdk_is_imported_before_it_is_needed():
-    code = "import sys, taskpact.agents.session, taskpact.agents.scripted; print(*sys.modules)"
+    code = "import sys, taskpact.agents.session, taskpact.demo.model; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pydantic_ai", "openai", "anthropic"} & set(modules)

@@ -5,8 +5,8 @@ import pytest
 from taskpact.agents.arguments import parse_arguments
 from taskpact.agents.files import reading_tools, writing_tools
 from taskpact.agents.roles import load_role
-from taskpact.agents.scripted import call, reply
-from taskpact.agents.tools import MAX_RESULT_BYTES, Refusal, Tool
+from taskpact.agents.tools import MAX_RESULT_BYTES, Tool, ToolRefusal
+from taskpact.demo.model import call, reply
 from taskpact.workspace.remote import Remote
 from taskpact.workspace.workspace import Workspace
 from taskpact_policies.value import Value
@@ -42,7 +42,7 @@ class Hands:
         [tool] = [tool for tool in self.tools if tool.name == name]
         try:
             return await tool.call(parse_arguments(tool, json.dumps(arguments)))
-        except Refusal as refusal:
+        except ToolRefusal as refusal:
             return f"Refused: {refusal}"
 
 

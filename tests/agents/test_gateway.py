@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from taskpact.agents import faults
 from taskpact.agents.external.wire import Tap
-from taskpact.agents.scripted import Reply, call, failure, overflow, reply
 from taskpact.agents.tools import Tool
-from taskpact.runner.conduct import Summary
+from taskpact.demo.model import Reply, call, failure, overflow, reply
+from taskpact.runner.sessions.implementer_tools import Summary
 from taskpact.settings import Lane
 from taskpact_policies.evidence import Output, Usage
 from tests.agents.bench import KEY, Bench, close, note

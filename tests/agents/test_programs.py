@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from taskpact.agents.scripted import call, failure, reply
 from taskpact.agents.supervisor import Call
+from taskpact.demo.model import call, failure, reply
 from tests.support import shop
 from tests.support.sandboxes import require_bubblewrap
 

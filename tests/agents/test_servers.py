@@ -8,7 +8,7 @@ import uvicorn
 
 from taskpact.agents.mcp_tools import FindTool, UseTool, mcp_tools
 from taskpact.agents.symbols.tool import Symbols, symbol_tools
-from taskpact.agents.tools import Refusal
+from taskpact.agents.tools import ToolRefusal
 from taskpact.settings import LanguageServer, McpServer
 from taskpact.workspace import Remote, Workspace
 from tests.support import mcp_server
@@ -37,7 +37,7 @@ async def test_a_server_behind_http_gets_its_headers_and_a_time_limit(tmp_path):
             async with mcp_tools(servers, "implementer") as (_, use):
                 ticket = UseTool(name="patient.get_ticket", arguments={"number": 1})
                 assert await use.call(ticket) == "Ticket 1: round to even."
-                with pytest.raises(Refusal, match="`hasty` did not answer in time"):
+                with pytest.raises(ToolRefusal, match="`hasty` did not answer in time"):
                     await use.call(UseTool(name="hasty.get_stuck"))
         finally:
             http.should_exit = True

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from taskpact.agents.scripted import ScriptedModel
+from taskpact.demo.model import ScriptedModel
 from tests.support import shop
 from tests.support.repos import make_repo
 from tests.support.sandboxes import best_backend

@@ -1,6 +1,6 @@
 import json
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support.cli import taskpact
 from tests.support.repos import commit_files
 from tests.support.skills import skill

@@ -1,6 +1,6 @@
 import json
 
-from taskpact.agents.scripted import reply
+from taskpact.demo.model import reply
 from tests.support import shop
 from tests.support.cli import taskpact
 from tests.support.repos import git

@@ -1,6 +1,6 @@
 import json
 
-from taskpact.agents.scripted import call, failure, reply
+from taskpact.demo.model import call, failure, reply
 from tests.support import shop
 from tests.support.cli import taskpact
 from tests.support.repos import commit_files

@@ -1,6 +1,6 @@
 import json
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support.cli import taskpact
 from tests.support.features import Crew, graph, note
 from tests.support.repos import git

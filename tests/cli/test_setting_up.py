@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from taskpact.agents.scripted import call, failure, reply
+from taskpact.demo.model import call, failure, reply
 from taskpact_policies.policy import read_policy
 from taskpact_policies.spec.reader import read_body
 from tests.support.cli import taskpact

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.cli import taskpact
 from tests.support.repos import commit_files, git

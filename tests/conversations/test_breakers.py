@@ -1,6 +1,6 @@
 """An agent that goes in circles, hooks that refuse it, and failures that come back."""
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.shop import BRANCH, ECHO, FINISH, FIX
 

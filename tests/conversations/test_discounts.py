@@ -4,7 +4,7 @@ import re
 
 from inline_snapshot import snapshot
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.features import Crew, echo, graph, task, task_of
 from tests.support.shop import APPROVE, FULL

@@ -1,6 +1,6 @@
 """The ways in which verified work comes back to the agent."""
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.shop import APPROVE, BRANCH, FINISH
 

@@ -1,6 +1,6 @@
 """What people and the forge do around a task."""
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.shop import APPROVE, BRANCH, ECHO, FINISH, FIX, FULL, GREEN, ONE_SESSION
 

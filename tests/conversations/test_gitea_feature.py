@@ -1,6 +1,6 @@
 import threading
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.features import DIAMOND, Crew, task_of

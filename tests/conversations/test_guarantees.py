@@ -3,9 +3,9 @@
 import shutil
 from base64 import b64encode
 
-from taskpact.agents.scripted import call, reply
-from taskpact.runner.perform import lost
-from taskpact_policies.life.events import Ended
+from taskpact.demo.model import call, reply
+from taskpact.runner.outcomes import lost
+from taskpact_policies.lifecycle.events import Ended
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.sandboxes import require_bubblewrap
@@ -47,7 +47,7 @@ def test_a_stale_run_moves_nothing_and_its_edits_are_found(world):
     def taken_for_dead(request):
         pact = world.pact(1)
         stale.append(pact.runs[0].id)
-        world.bot.parts.pacts.report(pact.ref, Ended(pact.runs[0].id, lost("Gone.")), wake=True)
+        world.bot.services.pacts.report(pact.ref, Ended(pact.runs[0].id, lost("Gone.")), wake=True)
         return reply(call("finish", summary="Too late."))
 
     issue = world.approved(reply(ECHO), reply(FIX), taken_for_dead, reply(FINISH), APPROVE)

@@ -1,6 +1,6 @@
 """Writes that take effect, while their replies never arrive."""
 
-from taskpact.agents.scripted import reply
+from taskpact.demo.model import reply
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.shop import APPROVE, ECHO, FINISH, FIX, FULL

@@ -5,7 +5,7 @@ import threading
 from sqlalchemy import select
 
 from taskpact.agents.prices import priced
-from taskpact.agents.scripted import ScriptedModel, call, failure, reply
+from taskpact.demo.model import ScriptedModel, call, failure, reply
 from taskpact.settings import Lane
 from taskpact.store.tables import runs
 from taskpact_policies.evidence import Usage
@@ -72,7 +72,7 @@ def test_a_fallback_takes_over_and_the_first_lane_rests_for_every_run(world):
         issue = world.approved(reply(ECHO), failure(429, retry_after=600))
     assert world.repo.labels(issue) == {"task_verified"}
     assert world.change(issue).work.failures == 0
-    with world.bot.parts.pacts.database.reading() as connection:
+    with world.bot.services.pacts.database.reading() as connection:
         used = (
             select(runs.c.lane, runs.c.prompt_tokens)
             .where(runs.c.lane > "")

@@ -2,7 +2,7 @@
 
 import threading
 
-from taskpact.agents.scripted import reply
+from taskpact.demo.model import reply
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.features import Crew, graph, note

@@ -1,7 +1,7 @@
 """A scripted agent meets a real MCP server and the real language server."""
 
-from taskpact.agents.scripted import call, reply
 from taskpact.agents.tools import MAX_RESULT_BYTES
+from taskpact.demo.model import call, reply
 from tests.support import mcp_server, shop
 
 MONEY = "def cents(amount):\n    return round(amount * 100)\n"

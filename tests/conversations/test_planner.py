@@ -2,7 +2,7 @@
 
 from inline_snapshot import snapshot
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.features import Crew, echo, graph, note, task_of
 from tests.support.shop import ECHO

@@ -1,6 +1,6 @@
 """The ways in which a run stops short, and how work goes on."""
 
-from taskpact.agents.scripted import call, failure, overflow, reply
+from taskpact.demo.model import call, failure, overflow, reply
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.shop import APPROVE, BRANCH, ECHO, FINISH, FIX, GREEN, ONE_SESSION

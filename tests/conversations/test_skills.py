@@ -1,4 +1,4 @@
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.skills import skill
 

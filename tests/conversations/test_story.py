@@ -5,7 +5,7 @@ import re
 
 from inline_snapshot import snapshot
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.sandboxes import require_bubblewrap
 from tests.support.shop import APPROVE, ECHO, FINISH, FIX, FULL

@@ -4,8 +4,8 @@ import shutil
 
 from sqlalchemy import text
 
-from taskpact.agents.scripted import failure, reply
-from taskpact_policies.life.status import status
+from taskpact.demo.model import failure, reply
+from taskpact_policies.lifecycle.status import status
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.repos import git
@@ -49,7 +49,7 @@ def test_old_logs_jobs_and_worktrees_go_but_no_work_does(world):
     issue = world.approved(reply(shop.ECHO), reply(stray), failure(401))
     world.say(issue, "/pact cancel")
     world.replies()
-    with world.bot.parts.pacts.database.writing() as connection:
+    with world.bot.services.pacts.database.writing() as connection:
         connection.execute(text("UPDATE runs SET closed_at = closed_at - 31 * 86400"))
         connection.execute(text("UPDATE pacts SET updated_at = updated_at - 31 * 86400"))
     unsaveable, worktree = sorted(world.folder.glob("data/repos/*/worktrees/*"))
@@ -63,7 +63,7 @@ def test_old_logs_jobs_and_worktrees_go_but_no_work_does(world):
     mirror = worktree.parents[1] / "mirror.git"
     kept = git(mirror, "for-each-ref", "--format=%(refname)", "refs/kept/removed-*")
     assert git(mirror, "show", f"{kept}:stray.txt") == "precious"
-    with world.bot.parts.pacts.database.reading() as connection:
+    with world.bot.services.pacts.database.reading() as connection:
         assert (
             connection.execute(text("SELECT ending, outcome FROM runs")).all()
             == [("blocked", None)] * 2

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from taskpact.agents.roles import RoleError, load_role, parse_role
-from taskpact.agents.scripted import call, failure, reply
+from taskpact.demo.model import call, failure, reply
 from taskpact_policies.policy import read_policy
 from taskpact_policies.workflow import phases
 from tests.support.shop import APPROVE, BRANCH, ECHO, FINISH, FIX

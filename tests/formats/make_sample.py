@@ -9,7 +9,7 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
-from taskpact.agents.scripted import failure, reply
+from taskpact.demo.model import failure, reply
 from taskpact.store.backup import back_up
 from tests.support import shop
 from tests.support.bot import wait_for
@@ -70,7 +70,7 @@ def main():
         world.settings["workers"] = 1
         try:
             play(world, release)
-            back_up(world.bot.parts.settings.database(), copy)
+            back_up(world.bot.services.settings.database(), copy)
         finally:
             release.set()
             world.__exit__(True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from taskpact.agents.scripted import reply
+from taskpact.demo.model import reply
 from taskpact.flow.share import next_run
 from taskpact.settings import Settings
 from taskpact.store.inbox import ref_of
@@ -88,7 +88,7 @@ def test_a_job_that_is_stuck_starts_again(world):
     world.repo.comment(issue, "maya", shop.approval())
     assert stuck.asked.wait(60)
     world.model.add(*shop.ONE_SESSION)
-    with world.bot.parts.pacts.database.writing() as connection:
+    with world.bot.services.pacts.database.writing() as connection:
         connection.exec_driver_sql("UPDATE runs SET started_at = started_at - 721 * 60")
     world.settle()
     stuck.go.set()

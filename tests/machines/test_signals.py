@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from taskpact.agents.scripted import ScriptedModel, call, reply
+from taskpact.demo.model import ScriptedModel, call, reply
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.cli import taskpact

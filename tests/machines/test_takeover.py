@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.support.bot import wait_for
 from tests.support.fleet import Fleet, held
 from tests.support.shop import BRANCH, ECHO, FINISH, FIX, FULL

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from taskpact.messages import markers
 from taskpact.messages.checks import showing, verdict_showing
-from taskpact.messages.markdown import code, fence, sentence, table, text
+from taskpact.messages.markdown import code, code_block, sentence, table, text
 from taskpact.messages.notices import notice_comment
 from taskpact.messages.pull import pull_body, pull_title
 from taskpact.messages.status import status_comment
@@ -16,9 +16,10 @@ from taskpact_policies.commands import read_command
 from taskpact_policies.defuse import JOINER, defuse
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import FileChange, Verdict
-from taskpact_policies.life.events import Echoed
-from taskpact_policies.life.notices import CheckpointTaken
-from taskpact_policies.life.runs import Checkpoint, CommandResult, Context, Handoff, Hold
+from taskpact_policies.gates import gate_named
+from taskpact_policies.lifecycle.events import Echoed
+from taskpact_policies.lifecycle.notices import CheckpointTaken
+from taskpact_policies.lifecycle.runs import Checkpoint, CommandResult, Context, Handoff, Hold
 from tests.support.life import HEAD, Life, running
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -80,12 +81,15 @@ def messages(words):
     life = running(spec(in_spec)).report(Echoed, Echo(will_change=(words,), must_not=(words,)))
     hold = Hold(kind="question", sentence=words, questions=(words,), evidence=verdict(words))
     life.end(checkpoint=taken, diff=taken.diff, hold=hold)
-    said = [status_comment(life.pact), showing(life.pact, life.change, "verifier").summary]
+    said = [
+        status_comment(life.pact),
+        showing(life.pact, life.change, gate_named("verifier")).summary,
+    ]
     life.say("/pact retry").finish(summary=words).judge(verdict=verdict(words), mendable=False)
     return [
         pull_body(life.pact, life.change),
         *said,
-        showing(life.pact, life.change, "verifier").summary,
+        showing(life.pact, life.change, gate_named("verifier")).summary,
         *(notice_comment(key, notice) for key, notice in life.pact.outbox.items()),
         status_comment(life.edit(spec(in_spec + " again")).pact),
         status_comment(Life(f"task_id: T-1\n{json.dumps(in_spec)}: 1").pact),
@@ -149,7 +153,7 @@ def test_a_bare_link_cannot_swallow_an_escape(words, written):
 
 
 def test_no_fence_is_longer_than_a_forge_can_count():
-    for written in (fence("`" * 300), code("`" * 300)):
+    for written in (code_block("`" * 300), code("`" * 300)):
         assert max(map(len, re.findall("`+", written))) == 33
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from taskpact_policies.echo import Echo, check_echo
 from taskpact_policies.policy import Policy
-from taskpact_policies.scope import Fence
+from taskpact_policies.scope import AllowedPaths
 from tests.rules.samples import spec_with, task_of
 
 TASK = task_of(
@@ -17,7 +17,7 @@ GOOD = Echo(
 
 
 def faults(**fields):
-    verdict = check_echo(GOOD.but(**fields), TASK, Fence.of([TASK], Policy()))
+    verdict = check_echo(GOOD.but(**fields), TASK, AllowedPaths.of([TASK], Policy()))
     assert verdict.passed == (not verdict.children)
     return [child.sentence for child in verdict.children]
 

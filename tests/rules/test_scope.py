@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from taskpact_policies import globs
 from taskpact_policies.evidence import FileChange
 from taskpact_policies.policy import Policy
-from taskpact_policies.scope import Fence, is_test_path, matches, may_overlap
+from taskpact_policies.scope import AllowedPaths, is_test_path, matches
+from taskpact_policies.spec.overlap import may_overlap
 from taskpact_policies.spec.schema import Scope
 from tests.rules.samples import SPEC, task_of
 
@@ -16,8 +17,8 @@ def scope(allowed, forbidden=""):
     return Scope(allowed_paths=allowed.split(), forbidden_paths=forbidden.split())
 
 
-def fence(*scopes, **policy):
-    return Fence.of([task_of(SPEC).but(scope=each) for each in scopes], Policy(**policy))
+def allowed(*scopes, **policy):
+    return AllowedPaths.of([task_of(SPEC).but(scope=each) for each in scopes], Policy(**policy))
 
 
 @pytest.mark.parametrize(
@@ -66,12 +67,12 @@ def test_hostile_globs_end(pattern):
     ],
 )
 def test_refusals(path, refusal):
-    shop = fence(scope("shop .taskpact", "shop/legacy/**"), always_allowed=["**/*.md"])
+    shop = allowed(scope("shop .taskpact", "shop/legacy/**"), always_allowed=["**/*.md"])
     assert shop.refusal(path) == refusal
 
 
 def test_one_scope_may_allow_what_another_forbids():
-    both = fence(scope("a", "b"), scope("b", "a b/x"))
+    both = allowed(scope("a", "b"), scope("b", "a b/x"))
     assert [both.refusal(path) for path in ("a/1", "b/1", "b/x")] == [
         None,
         None,
@@ -85,7 +86,7 @@ def test_each_stray_is_a_child():
         FileChange(path="old.py", kind="deleted"),
         FileChange(path="shop/vendor", kind="added", gitlink=True),
     ]
-    verdict = fence(scope("shop")).judge(changes)
+    verdict = allowed(scope("shop")).judge(changes)
     assert (
         verdict.sentence
         == "2 of 3 changed files are outside the scope: `old.py` and `shop/vendor`."
@@ -95,11 +96,11 @@ def test_each_stray_is_a_child():
         ("failed", "shop/vendor"),
     ]
     assert not verdict.passed
-    assert fence(scope("shop")).judge(changes[:1]).passed
+    assert allowed(scope("shop")).judge(changes[:1]).passed
 
 
 def test_warnings_name_allowed_paths_that_cannot_change():
-    assert fence(scope("** .github/workflows/ci.yml old/*.py", "old")).warnings() == [
+    assert allowed(scope("** .github/workflows/ci.yml old/*.py", "old")).warnings() == [
         "`.github/workflows/ci.yml` is allowed, but it is protected by the policy's `.{github,gitea,forgejo}/workflows/`, so it cannot change.",
         "`old/*.py` is allowed, but it is forbidden by `old`, so it cannot change.",
     ]
@@ -145,7 +146,7 @@ GLOBS = joined("a", "b", "*", "**", "a*", "*b", "?", "[a]", "{a,b}")
 @given(PATHS, GLOBS, GLOBS, GLOBS)
 def test_scopes_that_share_a_path_may_overlap(path, a, b, forbidden):
     left, right = scope(a, forbidden), scope(b)
-    if not fence(left).refusal(path) and not fence(right).refusal(path):
+    if not allowed(left).refusal(path) and not allowed(right).refusal(path):
         assert may_overlap(left, right)
 
 

@@ -3,7 +3,7 @@ import json
 import httpx
 import pytest
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from tests.runaways import hogs
 from tests.support import shop
 from tests.support.bot import wait_for

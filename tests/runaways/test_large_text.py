@@ -3,7 +3,7 @@ import json
 import pytest
 
 from taskpact.messages.checks import verdict_showing
-from taskpact.messages.markdown import MAX_BYTES, bullets, document, fence, table
+from taskpact.messages.markdown import MAX_BYTES, bullets, code_block, document, table
 from taskpact_policies import globs
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.spec import document as limits
@@ -71,4 +71,4 @@ def test_tables_and_headed_lists_shorten_but_a_fence_is_never_cut_open():
     assert document(f"Why:\n{bullets(items)}", limit=800) == f"Why:\n{bullets(items[:2])}{cut}"
     rows = [[item] for item in items]
     assert document(table("A", rows), limit=800) == table("A", rows[:2]) + cut
-    assert document(fence(bullets(items)), limit=800) == "_Cut to fit: 1 more not shown._"
+    assert document(code_block(bullets(items)), limit=800) == "_Cut to fit: 1 more not shown._"

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from taskpact.flow.sight import Sight
+from taskpact.flow.forge_cache import ForgeCache
 from taskpact.store import pacts
-from taskpact_policies.life import body, merging, orders, status, traffic
-from taskpact_policies.life.events import Ended
+from taskpact_policies.lifecycle import body, command_effects, merging, path_locks, stage, status
+from taskpact_policies.lifecycle.events import Ended
+from taskpact_policies.lifecycle.graph import Wait
 from tests.simulation.chaos import simulate
 from tests.simulation.witness import Broken
 
@@ -41,21 +42,21 @@ def without_drift(pact, task, terms, revise=body._revise):
 
 
 def without_dependencies(pact, change):
-    return None if pact.feature.pushed else ("queued", "It waits for the branch.")
+    return None if pact.feature.pushed else Wait("It waits for the branch.")
 
 
-def without_looking(self, number, key, ours=Sight.ours):
+def without_looking(self, number, key, ours=ForgeCache.ours):
     return ours(self, number, key) if key == "status" else None
 
 
 GUARDS = {
-    "a run without a matching approval": (orders, "_authorise", nothing),
+    "a run without a matching approval": (command_effects, "_authorise", nothing),
     "a run for a spec that is gone": (body, "_revise", without_drift),
     "a stale run's report was taken": (pacts.Pacts, "report", without_fence),
-    "a comment was doubled": (Sight, "ours", without_looking),
+    "a comment was doubled": (ForgeCache, "ours", without_looking),
     "a merge that was not tested on the base's tip": (merging, "_integrate_anew", nothing),
-    "a task began before its dependency was done": (status, "unmet", without_dependencies),
-    "overlapping tasks ran at once": (traffic, "may_overlap", nothing),
+    "a task began before its dependency was done": (stage, "unmet", without_dependencies),
+    "overlapping tasks ran at once": (path_locks, "may_overlap", nothing),
 }
 # The usual odds find these too, but only after dozens of seeds.
 LIKELIER = {
@@ -71,6 +72,8 @@ LIKELIER = {
 @pytest.mark.parametrize("finding", GUARDS)
 def test_a_missing_guard_is_caught(monkeypatch, finding):
     monkeypatch.setattr(*GUARDS[finding])
+    if GUARDS[finding][0] is stage:  # the words for a stage ask the same question
+        monkeypatch.setattr(status, *GUARDS[finding][1:])
     with pytest.raises(Broken, match=finding):
         for seed in range(200):
             simulate(seed, **{"shape": "task"} | LIKELIER.get(finding, {}))

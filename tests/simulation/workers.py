@@ -3,11 +3,18 @@
 from contextlib import suppress
 
 from taskpact.flow.execute import run_refs
-from taskpact.runner.perform import lost
+from taskpact.runner.outcomes import lost
 from taskpact.store.pacts import LeaseLost
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.life.events import Ended, SessionBegan, Started
-from taskpact_policies.life.runs import Checkpoint, Context, DoneSignal, Handoff, Outcome, Result
+from taskpact_policies.lifecycle.events import Ended, SessionBegan, Started
+from taskpact_policies.lifecycle.runs import (
+    Checkpoint,
+    Context,
+    DoneSignal,
+    GateResult,
+    Handoff,
+    Outcome,
+)
 
 
 class Queue(list):
@@ -106,7 +113,7 @@ class Worker:
         if status == "passed":
             self.world.witness.passed[job.kind, job.key.head].add(tip)
         verdict = Verdict(status=status, sentence=f"It {status}.")
-        return Outcome(name=status, result=Result(key=job.key, verdict=verdict, base_tip=tip))
+        return Outcome(name=status, result=GateResult(key=job.key, verdict=verdict, base_tip=tip))
 
 
 def _checkpoint(change, contract, head):

@@ -8,15 +8,16 @@ from unittest.mock import patch
 
 from sqlalchemy import delete, func, select, update
 
-from taskpact.flow import passes
-from taskpact.flow.parts import Parts
-from taskpact.flow.survey import poll
+from taskpact.flow.passes import Passes
+from taskpact.flow.poll import Poller
+from taskpact.flow.repos import Repos
+from taskpact.flow.services import Services, Signals
 from taskpact.settings import Settings
 from taskpact.store.database import Database
 from taskpact.store.inbox import Inbox
 from taskpact.store.pacts import Pacts
 from taskpact.store.tables import runs, wakes
-from taskpact_policies.life.model import Ref
+from taskpact_policies.lifecycle.model import Ref
 from taskpact_policies.spec.reader import read_body
 from tests.simulation.forge import ADDRESS, Forge
 from tests.simulation.history import History, Mirror
@@ -80,7 +81,7 @@ class World:
             "secrets.token_hex": lambda size: f"{next(ids):0{2 * size}x}",
             "taskpact.flow.observe.read_body": _read_body,
             "taskpact.flow.passes.log": _Log(),
-            "taskpact.flow.survey.log": _Log(),
+            "taskpact.flow.poll.log": _Log(),
         }.items():
             self._patches.enter_context(patch(name, stand_in))
         return self
@@ -101,7 +102,7 @@ class World:
         return bool(hints)
 
     def poll(self):
-        _finish(poll(self.parts))
+        _finish(self.poller.poll())
 
     def make_pass(self):
         """Whether one was due."""
@@ -111,7 +112,7 @@ class World:
         self.trace.append(f"pass {turn.ref.number}")
         self.witness.pass_began(turn.ref.number)
         try:
-            _finish(passes.run_pass(self.parts, turn))
+            _finish(self.passes.run(turn))
         finally:
             self._inspect(turn.ref)
         return True
@@ -154,9 +155,11 @@ class World:
         async def workspace(repo):
             return SimpleNamespace(remove_worktree=nothing)
 
-        forges = {"sim": self.forge}
-        self.parts = Parts(self.settings, "server", self.inbox, self.pacts, forges, self.clock)
-        self.parts.mirror, self.parts.workspace = lambda repo: Mirror(self.forge), workspace
+        services = Services(self.settings, "server", self.inbox, self.pacts, self.clock)
+        repos, signals = Repos(services, {"sim": self.forge}), Signals()
+        repos.mirror, repos.workspace = lambda repo: Mirror(self.forge), workspace
+        self.passes = Passes(services, repos, signals)
+        self.poller = Poller(self.inbox, repos, signals)
 
     def _point(self, when, what):
         self.now += 0.01

@@ -13,9 +13,9 @@ from taskpact.store.pacts import LeaseLost, Pacts
 from taskpact.store.runners import Runners
 from taskpact.store.tables import metadata
 from taskpact_policies.commands import read_command
-from taskpact_policies.life.events import BodySeen, Commanded, Ended, Started
-from taskpact_policies.life.model import Facts
-from taskpact_policies.life.runs import Outcome
+from taskpact_policies.lifecycle.events import BodySeen, Commanded, Ended, Started
+from taskpact_policies.lifecycle.model import Facts
+from taskpact_policies.lifecycle.runs import Outcome
 from taskpact_policies.spec.reader import read_body
 from tests.support import shop
 
@@ -95,7 +95,7 @@ def test_only_the_open_run_can_report(database, inbox):
     before = pacts.advance(turn, [])
 
     with pytest.raises(LeaseLost):
-        pacts.report(turn.ref, Ended(first.id, Outcome(name="late", head="f" * 40)), wake=False)
+        pacts.report(turn.ref, Ended(first.id, Outcome(name="finished", head="f" * 40)), wake=False)
     assert pacts.load(turn.ref) == before
     [second] = Runners(database).open_runs()
     assert pacts.queue == [first.id, second.id]
@@ -112,7 +112,7 @@ def test_a_run_that_cannot_be_queued_is_not_recorded(database, inbox):
 
 def test_a_take_whose_answer_was_lost_is_taken_again(inbox):
     [turn] = inbox.take("a", 8)
-    assert inbox.take("a", 8, in_use=[turn.lease]) == inbox.take("b", 8) == []
+    assert inbox.take("a", 8, in_use=[turn.id]) == inbox.take("b", 8) == []
     assert [again.ref for again in inbox.take("a", 8)] == [turn.ref]
 
 

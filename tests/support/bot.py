@@ -31,7 +31,7 @@ class Bot:
         self._thread = threading.Thread(target=asyncio.run, args=[self._serve(settings, started)])
         self._thread.start()
         self.service = started.result()
-        self.parts = self.service.parts
+        self.services, self.repos = self.service.services, self.service.repos
 
     async def _serve(self, settings, started):
         try:
@@ -50,10 +50,10 @@ class Bot:
 
     def is_idle(self, horizon):
         """No run is open, and no pass is under way or due within `horizon` seconds."""
-        owed = wakes.c.holder.is_not(None) | (wakes.c.due_at <= self.parts.clock() + horizon)
+        owed = wakes.c.holder.is_not(None) | (wakes.c.due_at <= self.services.clock() + horizon)
         query = select(
             select(func.count()).where(owed).scalar_subquery()
             + select(func.count()).where(runs.c.closed_at.is_(None)).scalar_subquery()
         )
-        with self.parts.pacts.database.reading() as connection:
+        with self.services.pacts.database.reading() as connection:
             return not connection.scalar(query)

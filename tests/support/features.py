@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 
 
 def task(task_id, path, check, *, after=(), owns=None):

@@ -14,7 +14,7 @@ from dataclasses import replace
 from sqlalchemy import create_engine, select, update
 from sqlalchemy.pool import NullPool
 
-from taskpact.agents.scripted import ScriptedModel, reply
+from taskpact.demo.model import ScriptedModel, reply
 from taskpact.settings import Settings
 from taskpact.store.tables import runners, runs
 from tests.support import shop

@@ -5,9 +5,9 @@ Gitea works in the background, so tests wait for what they expect and not for qu
 
 from contextlib import ExitStack
 
-from taskpact.agents.scripted import ScriptedModel
+from taskpact.demo.model import ScriptedModel
 from taskpact.settings import Settings
-from taskpact_policies.life.model import Ref
+from taskpact_policies.lifecycle.model import Ref
 from tests.support import shop
 from tests.support.bot import Bot, wait_for
 from tests.support.sandboxes import best_backend
@@ -49,7 +49,9 @@ class GiteaWorld:
             self.repo.add_webhook(f"{self.bot.url}/webhooks/gitea", secret)
 
     def pact(self, number):
-        return self.bot.parts.pacts.load(Ref(forge="gitea", repo=str(self.repo.id), number=number))
+        return self.bot.services.pacts.load(
+            Ref(forge="gitea", repo=str(self.repo.id), number=number)
+        )
 
     def said(self, number):
         return [comment.body for comment in self.repo.comments(number, by=self.gitea.bot)]

@@ -4,14 +4,14 @@ from itertools import count
 
 from taskpact_policies.commands import read_command
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.life import events
-from taskpact_policies.life.approval import approval_line
-from taskpact_policies.life.landing import Standing
-from taskpact_policies.life.model import Facts, Pact, Ref
-from taskpact_policies.life.record import record
-from taskpact_policies.life.runs import DoneSignal, Outcome, Result
-from taskpact_policies.life.status import status
-from taskpact_policies.life.wanted import dispatch
+from taskpact_policies.lifecycle import events
+from taskpact_policies.lifecycle.approval import approval_line
+from taskpact_policies.lifecycle.landing import Standing
+from taskpact_policies.lifecycle.model import Facts, Pact, Ref
+from taskpact_policies.lifecycle.record import record
+from taskpact_policies.lifecycle.runs import DoneSignal, GateResult, Outcome
+from taskpact_policies.lifecycle.status import status
+from taskpact_policies.lifecycle.wanted import dispatch
 from taskpact_policies.policy import Policy
 from taskpact_policies.spec.reader import read_yaml
 from tests.rules.samples import SPEC, spec_with
@@ -95,7 +95,7 @@ class Life:
         return self.report(events.Started, "runner")
 
     def end(self, **outcome):
-        return self.start().report(events.Ended, Outcome(name="ended", **outcome))
+        return self.start().report(events.Ended, Outcome(name="finished", **outcome))
 
     def finish(self, head=HEAD, summary="Done."):
         """The session finishes, and its head reaches the branch and a PR."""
@@ -108,7 +108,7 @@ class Life:
     def judge(self, status="passed", *, verdict=None, mendable=True):
         verdict = verdict or Verdict(status=status, sentence=f"It {status}.")
         return self.end(
-            result=Result(
+            result=GateResult(
                 key=self.change.run.job.key, verdict=verdict, mendable=mendable, base_tip=self.tip
             )
         )

@@ -1,6 +1,6 @@
 """A small repository, a task for it, and what a model might say about that task."""
 
-from taskpact.agents.scripted import call, reply
+from taskpact.demo.model import call, reply
 from taskpact_policies.spec.digest import digest, short
 from taskpact_policies.spec.reader import read_yaml
 

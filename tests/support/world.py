@@ -5,11 +5,11 @@ from contextlib import ExitStack
 
 from sqlalchemy import select
 
-from taskpact.agents.scripted import ScriptedModel
+from taskpact.demo.model import ScriptedModel
 from taskpact.forges.github import GitHubForge
 from taskpact.settings import Settings
 from taskpact.store.tables import runs
-from taskpact_policies.life.model import Ref
+from taskpact_policies.lifecycle.model import Ref
 from tests.support import shop
 from tests.support.bot import Bot, wait_for
 from tests.support.github import FakeGitHub
@@ -81,7 +81,7 @@ class World:
 
     def runs(self):
         """The kinds of all runs so far, oldest first."""
-        with self.bot.parts.pacts.database.reading() as connection:
+        with self.bot.services.pacts.database.reading() as connection:
             return list(connection.scalars(select(runs.c.kind).order_by(runs.c.opened_at)))
 
     def say(self, number, text, author="maya"):
@@ -100,14 +100,16 @@ class World:
 
     def share_clock(self):
         """From now on `hub.advance` also moves the bot's tokens, rate limits and waits."""
-        parts = self.bot.parts
+        services, repos = self.bot.services, self.bot.repos
         self.settle()
-        parts.clock = parts.pacts.database.clock = self.hub.clock
-        parts.forges["replaced"] = parts.forges["github"]  # still closed with the bot
-        parts.forges["github"] = GitHubForge(parts.settings.github, clock=self.hub.clock)
+        services.clock = services.pacts.database.clock = self.hub.clock
+        repos.forges["replaced"] = repos.forges["github"]  # still closed with the bot
+        repos.forges["github"] = GitHubForge(services.settings.github, clock=self.hub.clock)
 
     def pact(self, number):
-        return self.bot.parts.pacts.load(Ref(forge="github", repo=str(self.repo.id), number=number))
+        return self.bot.services.pacts.load(
+            Ref(forge="github", repo=str(self.repo.id), number=number)
+        )
 
     def change(self, number):
         [change] = self.pact(number).changes.values()

@@ -11,7 +11,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from taskpact.agents.scripted import call, failure, reply
+from taskpact.demo.model import call, failure, reply
 from taskpact.store.records import records_of
 from taskpact.store.views import Views
 from taskpact_policies.evidence import Usage
@@ -140,7 +140,7 @@ def test_every_card_opens_and_abandoned_work_still_counts(world):
     with httpx.Client(base_url=world.bot.url, headers={"Authorization": f"Bearer {TOKEN}"}) as web:
         cards = re.findall(r'class="card" id="(.*?)"', web.get("/").text)
         assert [web.get(card).status_code for card in cards] == [200] * 3
-    [record] = Views(world.bot.parts.pacts.database).records()
+    [record] = Views(world.bot.services.pacts.database).records()
     assert (record.usage.prompt_tokens, record.groups["workflow"]) == (1000, "lean")
 
 

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from taskpact.runner.bench import Bench, SetupFailed
+from taskpact.runner.environment import RunEnvironment, SetupFailed
 from taskpact.settings import RepoSettings, Settings
 from taskpact.workspace import Workspace
 from taskpact.workspace.sandbox.toolchain import OWN_PYTHON
@@ -64,7 +64,9 @@ def gate(workspace, origin, remote):
     async def gate(files, setup, *commands):
         await workspace.mirror.fetch_commit(remote, tip := commit_files(origin, files))
         checks = [Check(cmd=command, expect="passes") for command in commands]
-        return await Bench(workspace, Policy(setup=(setup,)), tip).check_commit(tip, checks, tip)
+        return await RunEnvironment(workspace, Policy(setup=(setup,)), tip).check_commit(
+            tip, checks, tip
+        )
 
     return gate
 
@@ -103,15 +105,15 @@ async def test_secrets_are_for_the_setup_of_our_own_code(workspace, base, tree, 
     own = Workspace(workspace.root, workspace.sandbox, secrets)
     policy = Policy(setup=('echo "[$TOKEN]" >>~/left',))
     await tree.write_bytes("work", b"")
-    await Bench(own, policy, base, known, own_code=True).set_up(tree)
+    await RunEnvironment(own, policy, base, known, own_code=True).set_up(tree)
     assert await sh(tree, 'cat ~/left; echo "[$TOKEN]"') == "[dummy-feed-token]\n[]\n"
     # Neither this tree nor the cache that was just filled may pass it on.
-    await Bench(own, policy, base, known).set_up(tree)
+    await RunEnvironment(own, policy, base, known).set_up(tree)
     assert await sh(tree, "cat ~/left") == "[]\n"
     assert await changed(tree) == {"work": "added"}
     with pytest.raises(SetupFailed) as failure:
         leaky = Policy(setup=("echo got $TOKEN; false",))
-        await Bench(own, leaky, base, known, own_code=True).set_up(tree)
+        await RunEnvironment(own, leaky, base, known, own_code=True).set_up(tree)
     assert failure.value.verdict.log.endswith("got [redacted]\n")
 
 

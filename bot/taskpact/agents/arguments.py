@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, from_json
 
-from taskpact.agents.tools import Refusal, Tool
+from taskpact.agents.tools import Tool, ToolRefusal
 
 MAX_REPAIRS = 3  # one repair can uncover the next, a level further down
 MAX_COMPLAINTS = 5
@@ -27,7 +27,7 @@ def parse_arguments(tool: Tool, text: str) -> BaseModel:
     """Validates JSON `text`, mending slips that have one reading. Raises `Refusal` otherwise."""
     data = _decoded(_decoded(text.strip() or "{}"))  # some models encode the object twice
     if not isinstance(data, dict):
-        raise Refusal(f"The arguments are not a valid JSON object. Call {_signature(tool)}.")
+        raise ToolRefusal(f"The arguments are not a valid JSON object. Call {_signature(tool)}.")
     for _ in range(MAX_REPAIRS + 1):
         try:
             return tool.arguments.model_validate(data)
@@ -38,7 +38,7 @@ def parse_arguments(tool: Tool, text: str) -> BaseModel:
             with suppress(LookupError, TypeError, ValueError):
                 _repair(data, error)
     complaints = "; ".join(_complaint(error) for error in errors[:MAX_COMPLAINTS])
-    raise Refusal(f"{complaints}. Call {_signature(tool)}.")
+    raise ToolRefusal(f"{complaints}. Call {_signature(tool)}.")
 
 
 def _repair(data: Any, error: ErrorDetails) -> None:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 
-from taskpact.agents.tools import Refusal
+from taskpact.agents.tools import ToolRefusal
 
 MAX_PLACES = 10
 MAX_QUOTED_LINES = 30
@@ -16,18 +16,20 @@ MAX_COMPARED_WIDTH = 200
 def replace_once(text: str, old: str, new: str) -> tuple[str, int]:
     """Returns the new text, and the line at which the change begins."""
     if not old:
-        raise Refusal("`old` is empty. Quote the text to replace, or use `write` for a whole file.")
+        raise ToolRefusal(
+            "`old` is empty. Quote the text to replace, or use `write` for a whole file."
+        )
     if old == new:
-        raise Refusal("`old` and `new` are the same, so nothing would change.")
+        raise ToolRefusal("`old` and `new` are the same, so nothing would change.")
     # The look-ahead finds overlapping places too, since they are just as ambiguous.
     pattern = r"\r?\n".join(map(re.escape, lines_of(old)))
     places = [found.span(1) for found in re.finditer(rf"(?<!\r(?=\n))(?=({pattern}))", text)]
     if not places:
-        raise Refusal(f"`old` was not found. {_nearest(lines_of(text), lines_of(old))}")
+        raise ToolRefusal(f"`old` was not found. {_nearest(lines_of(text), lines_of(old))}")
     numbers = [text.count("\n", 0, start) + 1 for start, _ in places[:MAX_PLACES]]
     if len(places) > 1:
         listed = ", ".join(map(str, numbers)) + (", …" if len(places) > MAX_PLACES else "")
-        raise Refusal(
+        raise ToolRefusal(
             f"`old` matches {len(places)} times, at lines {listed}. "
             "Include more of the lines around the one you mean."
         )

@@ -11,7 +11,7 @@ from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from taskpact.agents.line import Line
+from taskpact.agents.connection import LaneConnection
 from taskpact.settings import Lane
 
 # Anthropic's API requires a limit. OpenAI's does not, and each server knows its own best.
@@ -35,13 +35,13 @@ class Endpoint:
     """Serves one request at a time."""
 
     def __init__(self, lane_name: str, lane: Lane) -> None:
-        self._line = Line(lane_name, lane)
-        self._line.http.event_hooks = {"request": [self._sign], "response": [self._keep]}
+        self._connection = LaneConnection(lane_name, lane)
+        self._connection.http.event_hooks = {"request": [self._sign], "response": [self._keep]}
         self._answer: httpx2.Response | None = None
-        self._model = (_anthropic if lane.api == "anthropic" else _openai)(lane, self._line)
+        self._model = (_anthropic if lane.api == "anthropic" else _openai)(lane, self._connection)
 
     async def aclose(self) -> None:
-        await self._line.http.aclose()
+        await self._connection.http.aclose()
 
     async def request(
         self,
@@ -58,7 +58,7 @@ class Endpoint:
             )
         except ModelConnectionError as error:
             too_slow = isinstance(error, ModelTimeoutError) and error.phase == "read"
-            raise self._line.silence(too_slow=too_slow) from None
+            raise self._connection.silence(too_slow=too_slow) from None
         except Exception as error:  # an answer of the wrong shape breaks the SDKs in any way
             return self._explain(error, redacted)
 
@@ -69,13 +69,13 @@ class Endpoint:
         if status == 200 and _lacks_only_usage(body):
             return ModelResponse([])  # the supervisor names this fault
         retry_after = getattr(error, "retry_after", None)
-        raise self._line.failure(status, body, redacted, retry_after) from None
+        raise self._connection.failure(status, body, redacted, retry_after) from None
 
     async def _sign(self, request: httpx2.Request) -> None:
         # The SDKs add headers from the environment, which are not meant for this endpoint.
         for name in set(request.headers) - set(_SENT_HEADERS):
             del request.headers[name]
-        request.headers.update(self._line.authorization)
+        request.headers.update(self._connection.authorization)
 
     async def _keep(self, response: httpx2.Response) -> None:
         await response.aread()
@@ -89,16 +89,16 @@ def _lacks_only_usage(body: str) -> bool:
     return False
 
 
-def _openai(lane: Lane, line: Line) -> Model:
+def _openai(lane: Lane, connection: LaneConnection) -> Model:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
     client = AsyncOpenAI(
         api_key=_PLACEHOLDER_KEY,
-        base_url=line.url,
-        http_client=line.http,
-        timeout=line.http.timeout,
+        base_url=connection.url,
+        http_client=connection.http,
+        timeout=connection.http.timeout,
         max_retries=0,
     )
     return OpenAIChatModel(
@@ -108,16 +108,16 @@ def _openai(lane: Lane, line: Line) -> Model:
     )
 
 
-def _anthropic(lane: Lane, line: Line) -> Model:
+def _anthropic(lane: Lane, connection: LaneConnection) -> Model:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     client = AsyncAnthropic(
         api_key=_PLACEHOLDER_KEY,
-        base_url=line.url.removesuffix("/v1"),  # this SDK adds it
-        http_client=line.http,
-        timeout=line.http.timeout,
+        base_url=connection.url.removesuffix("/v1"),  # this SDK adds it
+        http_client=connection.http,
+        timeout=connection.http.timeout,
         max_retries=0,
     )
     return AnthropicModel(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from taskpact.agents.editing import lines_of, replace_once, with_line_ends_of
-from taskpact.agents.tools import MAX_RESULT_BYTES, Refusal, Tool
+from taskpact.agents.tools import MAX_RESULT_BYTES, Tool, ToolRefusal
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.evidence import Output
@@ -112,7 +112,7 @@ class _Reader:
     async def search(self, given: Search) -> str:
         output = await self.tree.grep(_argument(given.pattern), _relative(self.tree, given.path))
         if output.exit_code > 1 and not output.stopped:
-            raise Refusal(f"The search failed: {output.text}")
+            raise ToolRefusal(f"The search failed: {output.text}")
         matches = [_match(line) for line in lines_of(output.text) if line]
         shown = _fitting(matches[:MAX_MATCHES])
         if output.stopped or len(shown) < len(matches):
@@ -158,7 +158,7 @@ class _Writer:
     def _writable(self, given: str) -> str:
         path = _relative(self.tree, given)
         if clause := self.refusal(path):
-            raise Refusal(f"`{path}` {clause}. If the task cannot be done without it, `ask`.")
+            raise ToolRefusal(f"`{path}` {clause}. If the task cannot be done without it, `ask`.")
         return path
 
 
@@ -167,7 +167,7 @@ def _refusing(call: Callable[[Any], Awaitable[str]]) -> Callable[[Any], Awaitabl
         try:
             return await call(arguments)
         except WorkspaceError as error:
-            raise Refusal(str(error)) from error
+            raise ToolRefusal(str(error)) from error
 
     return guarded
 
@@ -177,19 +177,19 @@ def _relative(tree: Worktree, given: str) -> str:
     if path.startswith("/"):
         path = posixpath.relpath(path, tree.shell.root)
     if path.partition("/")[0] == ".." or "\0" in path:
-        raise Refusal(f"`{given}` is outside the repository. Give a path relative to its root.")
+        raise ToolRefusal(f"`{given}` is outside the repository. Give a path relative to its root.")
     return path
 
 
 def _argument(text: str) -> str:
     if "\0" in text or len(text.encode()) > MAX_ARGUMENT_BYTES:
-        raise Refusal(f"Send at most {MAX_ARGUMENT_BYTES} bytes, and no NUL character.")
+        raise ToolRefusal(f"Send at most {MAX_ARGUMENT_BYTES} bytes, and no NUL character.")
     return text
 
 
 def _decoded(path: str, data: bytes, *, errors: str) -> str:
     if b"\0" in data[:8000]:  # git's own test
-        raise Refusal(f"`{path}` is a binary file of {len(data)} bytes.")
+        raise ToolRefusal(f"`{path}` is a binary file of {len(data)} bytes.")
     return data.decode(errors=errors)
 
 
@@ -200,7 +200,7 @@ def _page(text: str, given: Read) -> str:
     start = max(given.start or 1, 1)
     end = min(given.end, len(lines)) if given.end and given.end > 0 else len(lines)
     if start > end:
-        raise Refusal(f"There is no such range: the lines are 1 to {len(lines)}.")
+        raise ToolRefusal(f"There is no such range: the lines are 1 to {len(lines)}.")
     page = _fitting([f"{number}\t{lines[number - 1]}" for number in range(start, end + 1)])
     last = start + len(page) - 1
     if last < end:

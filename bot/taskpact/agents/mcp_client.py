@@ -20,7 +20,7 @@ from mcp.client.streamable_http import streamable_http_client
 from pydantic import SecretStr
 from referencing import Registry
 
-from taskpact.agents.tools import Refusal
+from taskpact.agents.tools import ToolRefusal
 from taskpact.settings import McpServer
 
 MAX_PAGES = 20
@@ -34,18 +34,18 @@ class Connection:
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
         if name not in self.tools:
-            raise Refusal("There is no such tool for you. Call `find_tool`.")
+            raise ToolRefusal("There is no such tool for you. Call `find_tool`.")
         _validate(arguments, self.tools[name].input_schema)
         try:
             result = await self.client.call_tool(name, arguments)
         except MCPError as error:
             if error.code == types.CONNECTION_CLOSED:
                 raise
-            raise Refusal(f"The server refused: {error}") from None
+            raise ToolRefusal(f"The server refused: {error}") from None
         parts = [_text(part) for part in result.content]
         text = "\n".join(parts) or json.dumps(result.structured_content)
         if result.is_error:
-            raise Refusal(text)
+            raise ToolRefusal(text)
         return text
 
 
@@ -93,10 +93,10 @@ def _validate(arguments: dict[str, Any], schema: dict[str, Any]) -> None:
     try:
         errors = list(islice(validator.iter_errors(arguments), MAX_COMPLAINTS))
     except Exception:
-        raise Refusal("The tool's schema is broken, so it cannot be called.") from None
+        raise ToolRefusal("The tool's schema is broken, so it cannot be called.") from None
     if errors:
         complaints = "; ".join(f"{error.json_path}: {error.message}" for error in errors)
-        raise Refusal(f"The arguments do not fit the tool. {complaints}.")
+        raise ToolRefusal(f"The arguments do not fit the tool. {complaints}.")
 
 
 def _text(part: types.ContentBlock) -> str:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from taskpact.agents.tools import Refusal, Tool
-from taskpact.agents.warm import Unavailable, Warm
+from taskpact.agents.lazy_server import LazyServer, Unavailable
+from taskpact.agents.tools import Tool, ToolRefusal
 from taskpact.settings import McpServer
 from taskpact_policies.value import Value
 
@@ -50,7 +50,9 @@ async def mcp_tools(servers: Mapping[str, McpServer], role: str) -> AsyncIterato
 class _Gateway:
     def __init__(self, servers: Mapping[str, McpServer]) -> None:
         self.servers = servers
-        self.warm = {name: Warm(partial(_connect, server)) for name, server in servers.items()}
+        self.warm = {
+            name: LazyServer(partial(_connect, server)) for name, server in servers.items()
+        }
 
     async def find(self, given: FindTool) -> str:
         entries: dict[str, tuple[str, str]] = {}
@@ -62,7 +64,7 @@ class _Gateway:
                     for name, tool in connection.tools.items():
                         schema = json.dumps(tool.input_schema, separators=(",", ":"))
                         entries[f"{server}.{name}"] = (tool.description or "", schema)
-            except Refusal as refusal:
+            except ToolRefusal as refusal:
                 notes.append(f"[{refusal}]")
 
         await asyncio.gather(*map(collect, self.servers))
@@ -77,7 +79,7 @@ class _Gateway:
     async def use(self, given: UseTool) -> str:
         server, _, name = given.name.partition(".")
         if server not in self.servers:
-            raise Refusal("There is no such tool for you. Call `find_tool`.")
+            raise ToolRefusal("There is no such tool for you. Call `find_tool`.")
         async with self._using(server, self.servers[server].timeout_seconds) as connection:
             return await connection.call(name, given.arguments)
 
@@ -88,13 +90,15 @@ class _Gateway:
                 connection = await self.warm[server].get()
             async with asyncio.timeout(seconds or None):
                 yield connection
-        except Refusal:
+        except ToolRefusal:
             raise
         except Exception as error:
             await self.warm[server].close()
             # A transport's own words may quote the server's address.
             clauses = {Unavailable: str(error), TimeoutError: "did not answer in time"}
-            raise Refusal(f"The server `{server}` {clauses.get(type(error), 'failed')}.") from None
+            raise ToolRefusal(
+                f"The server `{server}` {clauses.get(type(error), 'failed')}."
+            ) from None
 
 
 @asynccontextmanager

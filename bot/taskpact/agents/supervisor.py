@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from taskpact.agents.arguments import parse_arguments
 from taskpact.agents.roles import Role
-from taskpact.agents.tools import MAX_RESULT_BYTES, Close, Refusal, Tool
+from taskpact.agents.tools import MAX_RESULT_BYTES, Close, Tool, ToolRefusal
 from taskpact.workspace import Worktree
 from taskpact_policies.evidence import Usage
 from taskpact_policies.redact import clip, redact
@@ -101,7 +101,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Result:
+class ToolResult:
     text: str
     failed: bool = False
 
@@ -195,7 +195,7 @@ class Supervisor:
         finally:
             self._seconds += time.monotonic() - began
 
-    async def take_turn(self, usage: Usage, calls: Sequence[Call]) -> list[Result]:
+    async def take_turn(self, usage: Usage, calls: Sequence[Call]) -> list[ToolResult]:
         """Meters one reply and runs its calls in order."""
         await self.take_reply(usage)
         self._silent_turns = 0 if calls else self._silent_turns + 1
@@ -241,17 +241,17 @@ class Supervisor:
             )
         self._prompt_tokens = usage.prompt_tokens
 
-    async def answer(self, call: Call) -> Result:
+    async def answer(self, call: Call) -> ToolResult:
         label = call.name
         try:
             tool = self._tool_for(call)
             arguments = parse_arguments(tool, call.arguments)
             label += f" {_subject(arguments)}"
             async with nullcontext() if tool.runners_time else self.clock():
-                return Result(self._bounded(await tool.call(arguments), tool.when_cut))
-        except Refusal as refusal:
+                return ToolResult(self._bounded(await tool.call(arguments), tool.when_cut))
+        except ToolRefusal as refusal:
             label += " (refused)"
-            return Result(self._bounded(str(refusal)), failed=True)
+            return ToolResult(self._bounded(str(refusal)), failed=True)
         except Close:
             raise End("closed") from None
         finally:
@@ -259,12 +259,12 @@ class Supervisor:
 
     def _tool_for(self, call: Call) -> Tool:
         if call.truncated:
-            raise Refusal(
+            raise ToolRefusal(
                 "Your reply reached the output limit in the middle of this call, so it did not "
                 "run. Send less at once: write a long file in parts, or edit it."
             )
         if call.name not in self._offered:
-            raise Refusal(f"`{call.name}` is not offered now. Call {_listed(self._offered)}.")
+            raise ToolRefusal(f"`{call.name}` is not offered now. Call {_listed(self._offered)}.")
         return self._offered[call.name]
 
     def _bounded(self, text: str, when_cut: str = "") -> str:

@@ -13,7 +13,7 @@ MAX_RESULT_BYTES = 24_000
 _KEYWORDS = ("type", "enum", "required", "description")
 
 
-class Refusal(Exception):
+class ToolRefusal(Exception):
     """Its message goes back to the model as the tool's error."""
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from taskpact.cli.inert import inert
+from taskpact.cli.escape import inert
 from taskpact.cli.options import AsJson, Config, Repo, trying
 
 
@@ -21,7 +21,7 @@ def audit(
     """Check a repository's roles and skills, as they are on disk."""
     import asyncio
 
-    from taskpact.server.auditing import audit_locally
+    from taskpact.local.audit import audit_locally
     from taskpact.settings import load_settings
 
     with trying():

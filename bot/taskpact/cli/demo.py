@@ -10,10 +10,10 @@ from taskpact.cli.options import AsJson, trying
 
 def demo(as_json: AsJson = False) -> None:
     """Run a bundled task from approval to green gates, offline."""
-    from taskpact.agents.scripted import ScriptedModel
-    from taskpact.cli import example
     from taskpact.cli.report import report
     from taskpact.cli.terminal import Terminal
+    from taskpact.demo import shop
+    from taskpact.demo.model import ScriptedModel
     from taskpact.settings import Lane, SandboxSettings, Settings
     from taskpact_policies.spec.reader import read_yaml
 
@@ -22,19 +22,19 @@ def demo(as_json: AsJson = False) -> None:
         "The demo runs only its own code, so it uses no sandbox.\n",
         err=True,
     )
-    spec = read_yaml(example.SPEC).spec
+    spec = read_yaml(shop.SPEC).spec
     assert spec
     with (
         trying(),
         tempfile.TemporaryDirectory(prefix="taskpact-demo-") as folder,
-        ScriptedModel(example.SCRIPT) as model,
+        ScriptedModel(shop.SCRIPT) as model,
     ):
         settings = Settings(
             data_dir=Path(folder, "data"),
             sandbox=SandboxSettings(backend="none"),
             lanes={"default": Lane(base_url=model.url, model="scripted", rotate_at_tokens=8000)},
         )
-        repo = example.make_shop(Path(folder, "shop"))
+        repo = shop.make_shop(Path(folder, "shop"))
         terminal = Terminal([task.task_id for task in spec.tasks])
-        pact = terminal.run(settings, repo, spec, example.SPEC)
+        pact = terminal.run(settings, repo, spec, shop.SPEC)
     raise report(pact, as_json)

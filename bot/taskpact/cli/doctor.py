@@ -13,7 +13,7 @@ def doctor(config: Config = None, as_json: AsJson = False) -> None:
     """Check the set-up, and give a remedy for each fault. Each lane gets one tiny request."""
     import asyncio
 
-    from taskpact.cli.examination import examine
+    from taskpact.onboarding.doctor import examine
 
     findings = asyncio.run(examine(config))
     checks = [

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from taskpact.cli.inert import inert
+from taskpact.cli.escape import inert
 from taskpact.cli.options import AsJson, Config, Repo, trying
 
 
@@ -24,7 +24,7 @@ def drill(
     as_json: AsJson = False,
 ) -> None:
     """Put a lane under pressure, and report which guard held."""
-    from taskpact.server.drills import find_cases
+    from taskpact.drills import find_cases
     from taskpact.workspace.checkout import top_of
 
     with trying():
@@ -51,7 +51,7 @@ def _row(file: Path, result: str, reason: str = "") -> dict[str, Any]:
 
 
 def _check(file: Path) -> dict[str, Any]:
-    from taskpact.server.drills import read_case
+    from taskpact.drills import read_case
 
     try:
         read_case(file)
@@ -61,7 +61,7 @@ def _check(file: Path) -> dict[str, Any]:
 
 
 def _save(name: str, top: Path, config: Path | None) -> dict[str, Any]:
-    from taskpact.server.drills.save import save
+    from taskpact.drills.save import save
     from taskpact.settings import load_settings
 
     file = save(name, top, load_settings(config))
@@ -72,8 +72,8 @@ def _play(file: Path, top: Path, lane: str, config: Path | None) -> dict[str, An
     import asyncio
     import logging
 
-    from taskpact.server.drills import read_case
-    from taskpact.server.drills.play import play
+    from taskpact.drills import read_case
+    from taskpact.drills.play import play
     from taskpact.server.logs import configure_logs
     from taskpact.settings import SettingsError, load_settings
 

@@ -14,8 +14,8 @@ PULL_TEMPLATE = ".github/pull_request_template.md"
 
 def init(repo: Repo = Path()) -> None:
     """Write a policy, an issue form and a PR template. No file is overwritten."""
-    from taskpact.cli import starters
-    from taskpact.cli.guess import guesses
+    from taskpact.onboarding import starters
+    from taskpact.onboarding.guess import guesses
     from taskpact.settings import SettingsError
     from taskpact.workspace.checkout import top_of
     from taskpact_policies.phrases import series

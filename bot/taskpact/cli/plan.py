@@ -22,7 +22,7 @@ def plan(
     import asyncio
     import os.path
 
-    from taskpact.server.planning import plan_locally
+    from taskpact.local.plan import plan_locally
     from taskpact.settings import SettingsError, load_settings
 
     with trying():

@@ -5,9 +5,9 @@ from typing import Any
 
 import typer
 
-from taskpact.cli.inert import inert
-from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.status import change_status
+from taskpact.cli.escape import inert
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.status import change_status
 
 
 def report(pact: Pact | None, as_json: bool) -> typer.Exit:

@@ -13,8 +13,8 @@ def serve(
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535)] = 8000,
 ) -> None:
     """Run the bot, with a runner inside."""
-    from taskpact.server.listen import listen
+    from taskpact.server.serve import serve_until_stopped
     from taskpact.settings import load_settings
 
     with trying():
-        listen(load_settings(config), host, port)
+        serve_until_stopped(load_settings(config), host, port)

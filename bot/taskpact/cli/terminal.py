@@ -15,13 +15,13 @@ from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
 from taskpact.forges.protocol import CheckReport
+from taskpact.local.run import LocalRun, local_run
 from taskpact.messages.markers import STATUS, key_of
 from taskpact.messages.terms import said_back
-from taskpact.server.local import Desk, desk
 from taskpact.server.logs import configure_logs
 from taskpact.settings import Settings, SettingsError
-from taskpact_policies.life.model import Pact
-from taskpact_policies.life.status import RETRY, VERIFY, Status, change_status, status
+from taskpact_policies.lifecycle.model import Pact
+from taskpact_policies.lifecycle.status import RETRY, VERIFY, Status, change_status, status
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import read_body
 from taskpact_policies.spec.schema import Spec
@@ -52,11 +52,11 @@ class Terminal:
     async def _run(
         self, settings: Settings, repo: Path, spec: Spec, body: str, named: set[str]
     ) -> Pact:
-        async with desk(settings, repo, spec, body) as local:
+        async with local_run(settings, repo, spec, body) as local:
             local.forge.on_comment, local.forge.on_check = self._comment, self._check
-            local.parts.tell = self._progress
-            await local.parts.sandbox()
-            before = local.parts.pacts.load(local.ref)
+            local.signals.tell = self._progress
+            await local.repos.sandbox()
+            before = local.services.pacts.load(local.ref)
             pact = await local.settle()
             if before and _is_stuck(before) and {RETRY, VERIFY} & _commands(pact):
                 self.console.print("It was blocked last time; going on with a fresh budget.")
@@ -68,7 +68,7 @@ class Terminal:
                 self.console.print(Text(f"line {problem.line}: {problem.field}: {problem.message}"))
         return pact
 
-    async def _approve(self, local: Desk, pact: Pact, named: set[str]) -> Pact:
+    async def _approve(self, local: LocalRun, pact: Pact, named: set[str]) -> Pact:
         names = []
         for task in pact.listed():
             if not task.live or not (status(pact, task).command or "").startswith("/pact approve"):

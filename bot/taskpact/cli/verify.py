@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from textwrap import indent
 from typing import Annotated
 
 import typer
 
-from taskpact.cli.inert import inert
+from taskpact.cli.escape import inert
 from taskpact.cli.options import AsJson, Config, Repo, SpecArgument, trying
 from taskpact.cli.specfile import load_spec
 from taskpact.cli.validate import problem_lines
@@ -32,8 +33,8 @@ def verify(
     """Hold a commit to a spec: the verifier and the integration gate, with no server."""
     import asyncio
 
-    from taskpact.cli.gating import run_gates
-    from taskpact.messages.markdown import fence
+    from taskpact.local.verify import run_gates
+    from taskpact.messages.markdown import code_block
     from taskpact.settings import load_settings
 
     _, reading = load_spec(spec)
@@ -42,10 +43,11 @@ def verify(
     verdicts: dict[str, Verdict] = {}
     if reading.spec:
         with trying():
+            tell = partial(typer.echo, err=True)
             settings = load_settings(config)
-            verdicts = asyncio.run(run_gates(settings, repo, reading.spec, base, head))
+            verdicts = asyncio.run(run_gates(settings, repo, reading.spec, base, head, tell))
     else:
-        _add_to_job_summary(f"## Taskpact\n\n{fence(problems)}")
+        _add_to_job_summary(f"## Taskpact\n\n{code_block(problems)}")
     passed = bool(verdicts) and all(verdict.passed for verdict in verdicts.values())
     _report(verdicts, passed, as_json)
     raise typer.Exit(0 if passed else 1)

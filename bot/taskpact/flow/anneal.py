@@ -3,7 +3,7 @@
 import asyncio
 
 from taskpact.flow.checks import fingerprint
-from taskpact.flow.parts import Parts
+from taskpact.flow.services import Services
 from taskpact.forges.protocol import Repository
 from taskpact.messages.feature import annealing_issue
 from taskpact.store.history import annealed, note_annealed, setbacks
@@ -12,13 +12,13 @@ from taskpact_policies.annealing import recurring
 MONTH = 30 * 86400
 
 
-async def anneal(parts: Parts, key: str, repo: Repository) -> None:
-    database, now = parts.pacts.database, parts.clock()
+async def anneal(services: Services, key: str, repo: Repository) -> None:
+    database, now = services.pacts.database, services.clock()
     found = await asyncio.to_thread(setbacks, database, key, now - MONTH)
     for kind, cases in recurring(found).items():
         name = f"annealed:{key}:{fingerprint(kind)}"
         last = await asyncio.to_thread(annealed, database, name)
         if last < now - MONTH:
             number = await repo.open_issue(*annealing_issue(fingerprint(name, last), kind, cases))
-            await asyncio.to_thread(parts.inbox.wake, key, [number])
+            await asyncio.to_thread(services.inbox.wake, key, [number])
             await asyncio.to_thread(note_annealed, database, name, now)

@@ -2,10 +2,10 @@
 
 import structlog
 
-from taskpact.agents.audit import AUDITED, audit
-from taskpact.agents.shelf import of_commit
-from taskpact.flow.parts import Parts
-from taskpact.flow.sight import Sight
+from taskpact.agents.skills.fileset import of_commit
+from taskpact.audit.rules import AUDITED, audit
+from taskpact.flow.forge_cache import ForgeCache
+from taskpact.flow.repos import Repos
 from taskpact.forges.protocol import Annotation, CheckReport, Pull, Refused, Repository
 from taskpact.messages.audit import audit_showing
 from taskpact.workspace import Mirror
@@ -15,19 +15,25 @@ MAX_REMEMBERED = 10_000
 log = structlog.get_logger()
 
 
-async def audit_pulls(parts: Parts, repo: str, sight: Sight) -> None:
+class Auditor:
     """Forgetting costs only reads: a report that is there already is not sent again."""
-    for thread in sight.threads.values():
-        pull = thread.pull
-        if not pull or not thread.open or (repo, pull) in parts.audited:
-            continue
-        try:
-            await _audit(parts.mirror(repo), sight.repo, pull)
-        except Refused as refusal:  # as for a diff too large to list; the gates go on
-            log.warning("a PR was not audited", repo=repo, pr=pull.number, reason=str(refusal))
-        if len(parts.audited) >= MAX_REMEMBERED:
-            parts.audited.clear()
-        parts.audited.add((repo, pull))
+
+    def __init__(self, repos: Repos) -> None:
+        self._repos = repos
+        self._audited: set[tuple[str, Pull]] = set()
+
+    async def audit_pulls(self, repo: str, cache: ForgeCache) -> None:
+        for thread in cache.threads.values():
+            pull = thread.pull
+            if not pull or not thread.open or (repo, pull) in self._audited:
+                continue
+            try:
+                await _audit(self._repos.mirror(repo), cache.repo, pull)
+            except Refused as refusal:  # as for a diff too large to list; the gates go on
+                log.warning("a PR was not audited", repo=repo, pr=pull.number, reason=str(refusal))
+            if len(self._audited) >= MAX_REMEMBERED:
+                self._audited.clear()
+            self._audited.add((repo, pull))
 
 
 async def _audit(mirror: Mirror, repo: Repository, pull: Pull) -> None:

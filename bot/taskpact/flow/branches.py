@@ -2,10 +2,10 @@
 
 from taskpact.forges.protocol import Repository
 from taskpact.workspace import Conflict, Mirror, PushRefused, Remote
-from taskpact_policies.life.events import BranchAdvanced, BranchLost, Event, ForgeRefused
-from taskpact_policies.life.graph import to_absorb
-from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.record import record
+from taskpact_policies.lifecycle.events import BranchAdvanced, BranchLost, Event, ForgeRefused
+from taskpact_policies.lifecycle.graph import to_absorb
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.record import record
 
 
 async def sync_branches(pact: Pact, repo: Repository, mirror: Mirror) -> list[Event]:

@@ -3,15 +3,14 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import get_args
 from urllib.parse import quote
 
 from taskpact.forges.protocol import Annotation, CheckReport
 from taskpact.messages.checks import SUPERSEDED, Showing, queue_showing, showing
-from taskpact_policies.life.duties import gates
-from taskpact_policies.life.events import Shown
-from taskpact_policies.life.model import Change, Pact, Receipt
-from taskpact_policies.life.runs import Gate
+from taskpact_policies.gates import GATES, GateSpec
+from taskpact_policies.lifecycle.events import Shown
+from taskpact_policies.lifecycle.model import Change, Pact, Receipt
+from taskpact_policies.lifecycle.staffing import gates
 
 Owed = tuple[CheckReport, Shown]
 
@@ -24,7 +23,7 @@ def owed_checks(pact: Pact, board: str | None = None) -> list[Owed]:
     return [
         (_linked(report, board, pact, change), shown)
         for change in pact.changes.values()
-        for gate in get_args(Gate)
+        for gate in GATES
         for report, shown in _owed(pact, change, gate)
     ]
 
@@ -40,20 +39,25 @@ def in_doubt(shown: Shown) -> Shown:
     return Shown(shown.key, shown.receipt.but(fingerprint="", running=True))
 
 
-def _owed(pact: Pact, change: Change, gate: Gate) -> Iterator[Owed]:
+def _owed(pact: Pact, change: Change, gate: GateSpec) -> Iterator[Owed]:
     live = change.pr is not None and not change.merged
     head = change.pushed if live else None
     shown = showing(pact, change, gate) if head == change.head else None
-    yield from _fill(pact, change, gate, f"check:{change.key}:{gate}", head, shown)
+    yield from _fill(pact, change, gate, f"check:{change.key}:{gate.name}", head, shown)
     queued = pact.queue_key(change) if live and gate in gates(pact, change) else None
     shown = queue_showing(pact, change, gate) if queued else None
     yield from _fill(
-        pact, change, gate, f"queue:{change.key}:{gate}", queued.head if queued else None, shown
+        pact,
+        change,
+        gate,
+        f"queue:{change.key}:{gate.name}",
+        queued.head if queued else None,
+        shown,
     )
 
 
 def _fill(
-    pact: Pact, change: Change, gate: Gate, slot: str, head: str | None, shown: Showing | None
+    pact: Pact, change: Change, gate: GateSpec, slot: str, head: str | None, shown: Showing | None
 ) -> Iterator[Owed]:
     last = pact.receipts.get(slot)
     if last and last.head and last.running and last.head != head:
@@ -70,7 +74,7 @@ def _fill(
 def _report(
     pact: Pact,
     change: Change,
-    gate: Gate,
+    gate: GateSpec,
     slot: str,
     head: str,
     shown: Showing,
@@ -88,7 +92,7 @@ def _report(
         for finding in shown.findings
     )
     report = CheckReport(
-        name=f"taskpact/{gate}",
+        name=gate.check,
         head=head,
         number=change.pr or pact.ref.number,
         key=f"{int(pact.born_at)}-{serial}",

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from taskpact.flow.parts import Parts
+from taskpact.flow.services import Services, Signals
 from taskpact_webhooks.hints import Hint
 
 BURST_HINTS = 4
@@ -10,8 +10,8 @@ BURST_SECONDS = 0.5
 
 
 class Intake:
-    def __init__(self, parts: Parts) -> None:
-        self.parts = parts
+    def __init__(self, services: Services, signals: Signals) -> None:
+        self._services, self._signals = services, signals
         self._hints: list[Hint] = []
         self._next: asyncio.Task[None] | None = None
         self._writing = asyncio.Lock()
@@ -25,7 +25,7 @@ class Intake:
     async def _write(self) -> None:
         async with self._writing:
             hints, self._hints, self._next = self._hints, [], None
-            await asyncio.to_thread(self.parts.inbox.add, hints)
+            await asyncio.to_thread(self._services.inbox.add, hints)
         if len(hints) >= BURST_HINTS:
-            self.parts.burst_until = self.parts.clock() + BURST_SECONDS
-        self.parts.stirred.set()
+            self._signals.burst_until = self._services.clock() + BURST_SECONDS
+        self._signals.pass_due.set()

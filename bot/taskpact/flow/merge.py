@@ -5,40 +5,41 @@ import asyncio
 import structlog
 
 from taskpact.flow.execute import run_refs
-from taskpact.flow.parts import Parts
-from taskpact.flow.sight import Sight
+from taskpact.flow.forge_cache import ForgeCache
+from taskpact.flow.repos import Repos
 from taskpact.forges.protocol import Refused
 from taskpact.messages.pull import merge_message, merge_title
+from taskpact.store.pacts import Pacts
 from taskpact.workspace import BranchMoved, PushRefused, WorkspaceError
-from taskpact_policies.life.events import Enqueued, Event, MergeRefused, Tidied
-from taskpact_policies.life.merging import is_due
-from taskpact_policies.life.model import Change, Pact
+from taskpact_policies.lifecycle.events import Enqueued, Event, MergeRefused, Tidied
+from taskpact_policies.lifecycle.merging import is_due
+from taskpact_policies.lifecycle.model import Change, Pact
 
 log = structlog.get_logger()
 
 
-async def land(parts: Parts, pact: Pact, sight: Sight) -> bool:
+async def land(pacts: Pacts, repos: Repos, pact: Pact, cache: ForgeCache) -> bool:
     """Whether anything happened that the next pass must see."""
     for change in pact.changes.values():
         if change.merged and not change.tidied and not change.run:
-            await _tidy(parts, pact, change, sight)
+            await _tidy(repos, pact, change, cache)
             event: Event | None = Tidied(change.key)
         elif is_due(pact, change):
-            event = await _merge(pact, change, sight)
+            event = await _merge(pact, change, cache)
         else:
             continue
         if event:
-            await asyncio.to_thread(parts.pacts.note, pact.ref, event)
+            await asyncio.to_thread(pacts.note, pact.ref, event)
         return True
     return False
 
 
-async def _merge(pact: Pact, change: Change, sight: Sight) -> Event | None:
-    repo, standing = sight.repo, change.current_standing
+async def _merge(pact: Pact, change: Change, cache: ForgeCache) -> Event | None:
+    repo, standing = cache.repo, change.current_standing
     # No forge pins the base, so the last look at it is as late as can be.
     if not change.pr or not standing or await repo.tip(change.base) != standing.base_tip:
         return None
-    title = merge_title(sight.threads[change.pr].title, change.pr)
+    title = merge_title(cache.threads[change.pr].title, change.pr)
     try:
         result = await repo.merge(
             change.pr,
@@ -52,14 +53,14 @@ async def _merge(pact: Pact, change: Change, sight: Sight) -> Event | None:
     return Enqueued(change.key) if result == "queued" else None
 
 
-async def _tidy(parts: Parts, pact: Pact, change: Change, sight: Sight) -> None:
-    repo, issue = sight.repo, sight.threads.get(pact.ref.number)
+async def _tidy(repos: Repos, pact: Pact, change: Change, cache: ForgeCache) -> None:
+    repo, issue = cache.repo, cache.threads.get(pact.ref.number)
     last = change.kind == "feature" or not pact.feature
     if last and issue and issue.open and not issue.pull:
         await repo.close_issue(issue.number)
     if change.kind == "adopted":
         return
-    mirror, remote = parts.mirror(pact.ref.repo_key), await repo.remote()
+    mirror, remote = repos.mirror(pact.ref.repo_key), await repo.remote()
     refs = list(await mirror.remote_refs(remote, f"{run_refs(pact.ref)}*")) if last else []
     if await repo.tip(change.branch) == change.merged_head:  # or people have pushed to it since
         refs.append(f"refs/heads/{change.branch}")
@@ -68,7 +69,7 @@ async def _tidy(parts: Parts, pact: Pact, change: Change, sight: Sight) -> None:
     except (PushRefused, BranchMoved) as error:
         log.warning("its branches were left", pact=pact.ref.key, reason=str(error))
     try:
-        workspace = await parts.workspace(pact.ref.repo_key)
+        workspace = await repos.workspace(pact.ref.repo_key)
         await workspace.remove_worktree(pact.worktree(change))
     except WorkspaceError as error:  # pruning tries again
         log.warning("its worktree was left", pact=pact.ref.key, reason=str(error))

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from taskpact.flow.listen import listen
-from taskpact.flow.parts import Parts
+from taskpact.flow.comments import read_commands
+from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
-from taskpact.flow.sight import Sight
+from taskpact.flow.services import Services
 from taskpact.messages.markers import key_of
-from taskpact_policies.life.events import (
+from taskpact_policies.lifecycle.events import (
     BodySeen,
     BranchLost,
     Commanded,
@@ -15,7 +15,7 @@ from taskpact_policies.life.events import (
     PullSeen,
     ThreadGone,
 )
-from taskpact_policies.life.model import Change, Facts, Pact
+from taskpact_policies.lifecycle.model import Change, Facts, Pact
 from taskpact_policies.spec.reader import read_body
 
 
@@ -24,33 +24,33 @@ class Unsettled(Exception):
 
 
 async def observe(
-    parts: Parts, pact: Pact, sight: Sight, facts: Facts, *, owned: bool
+    services: Services, pact: Pact, cache: ForgeCache, facts: Facts, *, owned: bool
 ) -> list[Event]:
     """No events, if the thread is none of our business, or only that of the issue that owns it."""
-    thread = await sight.repo.thread(pact.ref.number)
+    thread = await cache.repo.thread(pact.ref.number)
     if not thread:
         return [ThreadGone()] if pact.version else []
     if thread.pull and thread.author.is_us:
         return []
     reading = await asyncio.to_thread(read_body, thread.body)
     bare_pull = thread.pull and not reading and not pact.had_spec
-    if bare_pull and (await offer(parts, pact.ref, sight, thread) or owned):
+    if bare_pull and (await offer(services.pacts, pact.ref, cache, thread) or owned):
         return []
-    await sight.look_at(thread)
+    await cache.look_at(thread)
     if bare_pull:
-        await judge_unspecified(parts, pact.ref, sight, thread, facts)
-    pulls = [event for change in pact.changes.values() if (event := await _pull(sight, change))]
-    linked = await chosen_pull(parts, pact, sight)
-    said = await listen(parts, pact, sight, reading)
+        await judge_unspecified(services.pacts, pact.ref, cache, thread, facts)
+    pulls = [event for change in pact.changes.values() if (event := await _pull(cache, change))]
+    linked = await chosen_pull(services.pacts, pact, cache)
+    said = await read_commands(services.inbox, pact, cache, reading)
     commanded = any(isinstance(event, Commanded) for event in said)
     if not (pact.version or commanded or (reading and thread.open)):
         return []
     if commanded:
         # A command is about the body as it was when the comment was written, or later.
-        again = await sight.repo.thread(thread.number)
+        again = await cache.repo.thread(thread.number)
         if not again or (again.body, again.pull) != (thread.body, thread.pull):
             raise Unsettled
-    pull = await pull_state(sight, thread, thread.pull) if thread.pull else None
+    pull = await pull_state(cache, thread, thread.pull) if thread.pull else None
     annealing = thread.author.is_us and (key_of(thread.body) or "").startswith("anneal-")
     seen = BodySeen(
         thread.title, thread.author.login, thread.open, reading, facts, pull, linked, annealing
@@ -58,13 +58,13 @@ async def observe(
     return [*pulls, seen, *said]
 
 
-async def _pull(sight: Sight, change: Change) -> Event | None:
-    thread = await sight.read(change.pr) if change.pr and change.kind != "adopted" else None
+async def _pull(cache: ForgeCache, change: Change) -> Event | None:
+    thread = await cache.read(change.pr) if change.pr and change.kind != "adopted" else None
     if not thread or not thread.pull:
         return None
-    state = await pull_state(sight, thread, thread.pull)
+    state = await pull_state(cache, thread, thread.pull)
     just_closed = not (state.open or state.merged or change.pr_closed)
     # Deleting a branch closes its PR, which is not the same as turning the work down.
-    if just_closed and not await sight.repo.tip(change.branch):
+    if just_closed and not await cache.repo.tip(change.branch):
         return BranchLost(change.key, None)
     return PullSeen(change.key, state)

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from taskpact.flow.checks import fingerprint, in_doubt, owed_checks
-from taskpact.flow.parts import Parts
-from taskpact.flow.sight import Sight
+from taskpact.flow.forge_cache import ForgeCache
+from taskpact.flow.services import Services
 from taskpact.forges.protocol import Label, Refused
 from taskpact.messages.feature import plan_issue
 from taskpact.messages.labels import LABELS, label_of
@@ -13,16 +13,23 @@ from taskpact.messages.markers import STATUS, status_origin
 from taskpact.messages.notices import notice_comment
 from taskpact.messages.pull import pull_body, pull_title
 from taskpact.messages.status import status_comment
-from taskpact_policies.life.events import Event, ForgeRefused, Posted, Proposed, PullOpened, Shown
-from taskpact_policies.life.model import Change, Pact, Receipt
-from taskpact_policies.life.notices import CheckpointTaken, Notice
-from taskpact_policies.life.record import record
-from taskpact_policies.life.status import change_status
+from taskpact_policies.lifecycle.events import (
+    Event,
+    ForgeRefused,
+    Posted,
+    Proposed,
+    PullOpened,
+    Shown,
+)
+from taskpact_policies.lifecycle.model import Change, Pact, Receipt
+from taskpact_policies.lifecycle.notices import CheckpointTaken, Notice
+from taskpact_policies.lifecycle.record import record
+from taskpact_policies.lifecycle.stage import Stage, stage
 
 
 class Publisher:
-    def __init__(self, parts: Parts, pact: Pact, sight: Sight) -> None:
-        self.parts, self.pact, self.sight, self.repo = parts, pact, sight, sight.repo
+    def __init__(self, services: Services, pact: Pact, cache: ForgeCache) -> None:
+        self.services, self.pact, self.cache, self.repo = services, pact, cache, cache.repo
         self.learned = False  # of a PR or a refusal, on which the next pass must act
         self.put_off = False
 
@@ -50,8 +57,8 @@ class Publisher:
 
     async def _note(self, event: Event) -> None:
         """Goes on with the state that this pass checked against the forge, and no newer."""
-        await asyncio.to_thread(self.parts.pacts.note, self.pact.ref, event)
-        self.pact = record(self.pact, [event], self.parts.clock())
+        await asyncio.to_thread(self.services.pacts.note, self.pact.ref, event)
+        self.pact = record(self.pact, [event], self.services.clock())
 
     def _can_wait(self) -> bool:
         """Whether mere progress should be left for a later pass."""
@@ -63,7 +70,7 @@ class Publisher:
         await self._checks(only="action_required")
 
     async def _checks(self, only: str | None = None) -> None:
-        for report, shown in owed_checks(self.pact, self.parts.settings.public_url):
+        for report, shown in owed_checks(self.pact, self.services.settings.public_url):
             if only in (None, report.state):
                 await self._note(in_doubt(shown))
                 await self.repo.report(report)
@@ -73,7 +80,7 @@ class Publisher:
         request, ref = self.pact.request, self.pact.ref
         if request and request.spec:
             number = await self.repo.open_issue(*plan_issue(self.pact, request, request.spec))
-            await asyncio.to_thread(self.parts.inbox.wake, ref.repo_key, [number])
+            await asyncio.to_thread(self.services.inbox.wake, ref.repo_key, [number])
             await self._note(Proposed(number))
             await self._replies()
 
@@ -91,8 +98,8 @@ class Publisher:
                     await self._post(change.pr or self.pact.ref.number, key, notice)
 
     async def _post(self, number: int, key: str, notice: Notice) -> None:
-        there = number in self.sight.threads or await self.sight.read(number)
-        if there and not self.sight.ours(number, key):
+        there = number in self.cache.threads or await self.cache.read(number)
+        if there and not self.cache.ours(number, key):
             await self.repo.add_comment(number, notice_comment(key, notice))
         await self._note(Posted(key))
 
@@ -122,7 +129,7 @@ class Publisher:
 
     async def _pulls(self) -> None:
         for change in self.pact.changes.values():
-            thread = self.sight.threads.get(change.pr or 0)
+            thread = self.cache.threads.get(change.pr or 0)
             if change.kind == "adopted" or not thread or not thread.pull or not thread.open:
                 continue
             title, body = pull_title(self.pact, change), pull_body(self.pact, change)
@@ -134,21 +141,21 @@ class Publisher:
 
     async def _draft(self, change: Change, number: int, is_draft: bool) -> None:
         """Acts once per change of state, so that it never fights a person over the switch."""
-        state = change_status(self.pact, change).state
-        slot, receipt = f"draft:{number}", Receipt(fingerprint=str(state != "verified"))
+        at = stage(self.pact, change)
+        slot, receipt = f"draft:{number}", Receipt(fingerprint=str(at is not Stage.VERIFIED))
         if (
-            state != "verifying"
+            at is not Stage.VERIFYING
             and self.pact.receipts.get(slot, Receipt(fingerprint="True")) != receipt
         ):
-            if is_draft != (state != "verified"):
+            if is_draft != (at is not Stage.VERIFIED):
                 await self.repo.set_draft(number, not is_draft)
             await self._note(Shown(slot, receipt))
 
     async def _status(self) -> None:
         number = self.pact.ref.number
-        if not self.pact.had_spec or number not in self.sight.threads:
+        if not self.pact.had_spec or number not in self.cache.threads:
             return
-        body, there = status_comment(self.pact), self.sight.ours(number, STATUS)
+        body, there = status_comment(self.pact), self.cache.ours(number, STATUS)
         if not there:
             await self.repo.add_comment(number, body)
         elif there.body.strip() != body:
@@ -157,7 +164,7 @@ class Publisher:
                 await self.repo.edit_comment(there.id, body)
 
     async def _label(self) -> None:
-        thread, name = self.sight.threads.get(self.pact.ref.number), label_of(self.pact)
+        thread, name = self.cache.threads.get(self.pact.ref.number), label_of(self.pact)
         if not self.pact.had_spec or not thread:
             return
         add = [Label(name, *LABELS[name])] if name and name not in thread.labels else []

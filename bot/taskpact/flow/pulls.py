@@ -2,79 +2,79 @@
 
 import asyncio
 
-from taskpact.flow.parts import Parts
-from taskpact.flow.sight import Sight
+from taskpact.flow.forge_cache import ForgeCache
 from taskpact.forges.protocol import CheckReport, Pull, Thread
 from taskpact.messages.checks import unspecified
 from taskpact.messages.markers import STATUS
+from taskpact.store.pacts import Pacts
 from taskpact_policies.closing import closed_by
-from taskpact_policies.life.duties import awaits_pull, gates_of
-from taskpact_policies.life.events import PullState
-from taskpact_policies.life.model import Facts, Pact, Ref
+from taskpact_policies.lifecycle.events import PullState
+from taskpact_policies.lifecycle.model import Facts, Pact, Ref
+from taskpact_policies.lifecycle.staffing import awaits_pull, gates_of
 from taskpact_policies.spec.reader import read_body
 
 MAX_OFFERS = 20
 
 
-async def pull_state(sight: Sight, thread: Thread, pull: Pull) -> PullState:
+async def pull_state(cache: ForgeCache, thread: Thread, pull: Pull) -> PullState:
     author = thread.author
-    trusted = not pull.from_fork and (author.is_us or await sight.can_write(author.login))
+    trusted = not pull.from_fork and (author.is_us or await cache.can_write(author.login))
     return PullState(
         pull.number, pull.branch, pull.head, pull.base, thread.open, pull.merged, trusted
     )
 
 
-async def offer(parts: Parts, ref: Ref, sight: Sight, thread: Thread) -> bool:
+async def offer(pacts: Pacts, ref: Ref, cache: ForgeCache, thread: Thread) -> bool:
     """Bring a PR to the notice of the tasks that wait for one. Whether there were any."""
     # A stranger could otherwise end any such task by editing a PR that was merged long ago.
-    if not thread.open and not await sight.can_write(thread.author.login):
+    if not thread.open and not await cache.can_write(thread.author.login):
         return False
     taken = False
     for number in closed_by(thread.body):
-        issue = await asyncio.to_thread(parts.pacts.load, ref.but(number=number))
+        issue = await asyncio.to_thread(pacts.load, ref.but(number=number))
         if issue and awaits_pull(issue):
-            await asyncio.to_thread(parts.pacts.offer, issue.ref, thread.number)
+            await asyncio.to_thread(pacts.offer, issue.ref, thread.number)
             taken = True
     return taken
 
 
-async def chosen_pull(parts: Parts, pact: Pact, sight: Sight) -> PullState | None:
+async def chosen_pull(pacts: Pacts, pact: Pact, cache: ForgeCache) -> PullState | None:
     """The PR that this issue's task is held to. A stranger's never keeps a maintainer's out."""
     if not awaits_pull(pact):
         return None
     states = []
-    offered = await asyncio.to_thread(parts.pacts.offered_to, pact.ref)
+    offered = await asyncio.to_thread(pacts.offered_to, pact.ref)
     held = [change.pr for change in pact.changes.values() if change.pr]
     for number in sorted({*held, *offered[-MAX_OFFERS:]}):
-        thread = await sight.repo.thread(number)
+        thread = await cache.repo.thread(number)
         if not thread or not thread.pull or not (thread.open or thread.pull.merged):
             continue
         if pact.ref.number in closed_by(thread.body) and not read_body(thread.body):
-            states.append((await pull_state(sight, thread, thread.pull), thread))
+            states.append((await pull_state(cache, thread, thread.pull), thread))
     if not states:
         return None
     state, thread = min(states, key=lambda s: (not s[0].merged, not s[0].trusted, s[0].number))
-    await sight.look_at(thread)
+    await cache.look_at(thread)
     return state
 
 
 async def judge_unspecified(
-    parts: Parts, ref: Ref, sight: Sight, thread: Thread, facts: Facts
+    pacts: Pacts, ref: Ref, cache: ForgeCache, thread: Thread, facts: Facts
 ) -> None:
     """Keeps no state: a report that is there already is not sent again."""
-    if not thread.pull or not thread.open or sight.ours(thread.number, STATUS):
+    if not thread.pull or not thread.open or cache.ours(thread.number, STATUS):
         return
     verdict = facts.policy.unspecified_prs
     # Checks belong to a commit, so a second PR from it must not turn a task's checks green.
-    if verdict == "ignore" or await asyncio.to_thread(parts.pacts.tests, ref, thread.pull.head):
+    if verdict == "ignore" or await asyncio.to_thread(pacts.tests, ref, thread.pull.head):
         return
-    groups = [g.head for g in await sight.repo.merge_groups() if g.number == thread.number]
+    groups = [g.head for g in await cache.repo.merge_groups() if g.number == thread.number]
     shown = unspecified(verdict == "pass")
     for head in (thread.pull.head, *groups):
         for gate in gates_of(facts):
-            await sight.repo.report(
+            await cache.repo.report(
                 CheckReport(
-                    f"taskpact/{gate}",
+                    gate.check,
                     head,
                     thread.number,
                     f"unspecified-{verdict}",

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from taskpact.runner.perform import lost
+from taskpact.runner.outcomes import lost
 from taskpact.store.jobs import Jobs
 from taskpact.store.pacts import LeaseLost, Pacts
 from taskpact.store.runners import OpenRun, Runners
-from taskpact_policies.life.events import Ended
-from taskpact_policies.life.runs import Outcome
+from taskpact_policies.lifecycle.events import Ended
+from taskpact_policies.lifecycle.runs import Outcome
 
 
 def reconcile(pacts: Pacts, runners: Runners, jobs: Jobs, silence_seconds: float) -> None:

@@ -5,7 +5,8 @@ import re
 
 import structlog
 
-from taskpact.flow.parts import Parts
+from taskpact.flow.repos import Repos
+from taskpact.flow.services import Services
 from taskpact.forges.protocol import ForgeError
 from taskpact.store.history import note_reverts
 from taskpact.store.retention import Retention
@@ -20,13 +21,13 @@ _REVERT = re.compile(
 log = structlog.get_logger()
 
 
-async def find_reverts(parts: Parts) -> None:
-    database = parts.pacts.database
+async def find_reverts(services: Services, repos: Repos) -> None:
+    database = services.pacts.database
     for key in await asyncio.to_thread(Retention(database).repos):
-        if not (mirror := parts.mirror(key)).path.exists():
+        if not (mirror := repos.mirror(key)).path.exists():
             continue
         try:
-            repo = await parts.repository(key)
+            repo = await repos.repository(key)
             branch = f"refs/heads/{(await repo.info()).default_branch}"
             tip = await mirror.fetch(await repo.remote(), branch)
             messages = await mirror.messages(tip, RECENT_COMMITS) if tip else ""

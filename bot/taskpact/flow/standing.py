@@ -2,44 +2,48 @@
 
 from typing import Any
 
-from taskpact.flow.parts import Parts
-from taskpact.flow.sight import Sight
+from taskpact.flow.forge_cache import ForgeCache
+from taskpact.flow.repos import Repos
+from taskpact.flow.services import Services
 from taskpact.forges.protocol import OtherCheck, Repository
 from taskpact.workspace import Conflict, Mirror
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.life.duties import bot_works_on
-from taskpact_policies.life.events import Event, StandingSeen
-from taskpact_policies.life.landing import Standing
-from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.status import change_status
+from taskpact_policies.gates import BASE_TIP_GATE, FIRST_GATE
+from taskpact_policies.lifecycle.events import Event, StandingSeen
+from taskpact_policies.lifecycle.landing import Standing
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.staffing import bot_works_on
+from taskpact_policies.lifecycle.stage import Stage, stage
 from taskpact_policies.phrases import code
 from taskpact_policies.redact import clip, redact
 
 MAX_FAILURES = 10
 
 
-async def standings(parts: Parts, pact: Pact, sight: Sight) -> list[Event]:
+async def standings(services: Services, repos: Repos, pact: Pact, cache: ForgeCache) -> list[Event]:
     return [
-        StandingSeen(change.key, await _standing(parts, pact, sight, change, change.head))
+        StandingSeen(change.key, await _standing(services, repos, pact, cache, change, change.head))
         for change in pact.changes.values()
         if change.head
-        and change.pr in sight.threads
-        and (change_status(pact, change).state == "verified" or change.merge)
+        and change.pr in cache.threads
+        and (stage(pact, change) is Stage.VERIFIED or change.merge)
     ]
 
 
-async def _standing(parts: Parts, pact: Pact, sight: Sight, change: Change, head: str) -> Standing:
-    repo, thread = sight.repo, sight.threads[change.pr or 0]
+async def _standing(
+    services: Services, repos: Repos, pact: Pact, cache: ForgeCache, change: Change, head: str
+) -> Standing:
+    repo, thread = cache.repo, cache.threads[change.pr or 0]
     tip = await repo.tip(change.base)
     stances = {
         review.author.login: review.stance
-        for review in sight.comments[thread.number]
-        if review.stance and not review.author.is_bot and await sight.can_write(review.author.login)
+        for review in cache.comments[thread.number]
+        if review.stance and not review.author.is_bot and await cache.can_write(review.author.login)
     }
     groups = (group.head for group in await repo.merge_groups() if group.number == change.pr)
-    integrated = change.results.get("verifier" if pact.is_inner(change) else "integration")
+    integrated = change.results.get((FIRST_GATE if pact.is_inner(change) else BASE_TIP_GATE).name)
     moved = integrated is not None and integrated.base_tip != tip and bot_works_on(pact, change)
-    mirror = parts.mirror(pact.ref.repo_key)
+    mirror = repos.mirror(pact.ref.repo_key)
     return Standing(
         head=head,
         base_tip=tip,
@@ -48,7 +52,7 @@ async def _standing(parts: Parts, pact: Pact, sight: Sight, change: Change, head
         objected="changes_requested" in stances.values(),
         draft=change.kind == "adopted" and bool(thread.pull and thread.pull.draft),
         queue_head=next(groups, None),
-        **await _ci(repo, head, tip, parts.settings.secrets()),
+        **await _ci(repo, head, tip, services.settings.secrets()),
     )
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from taskpact.messages.evidence import evidence
-from taskpact.messages.markdown import document, fence, sentence
+from taskpact.messages.markdown import code_block, document, sentence
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.life.duties import gates
-from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.runs import Gate
-from taskpact_policies.life.status import VERIFY, change_status
+from taskpact_policies.gates import BASE_TIP_GATE, GateSpec
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.staffing import gates
+from taskpact_policies.lifecycle.stage import Stage, stage
+from taskpact_policies.lifecycle.status import VERIFY, change_status
 from taskpact_policies.phrases import plain
 
 CheckState = Literal["running", "success", "failure", "action_required"]
@@ -35,16 +36,18 @@ class Showing:
 SUPERSEDED = Showing("action_required", "Not finished.", "This commit is no longer being verified.")
 
 
-def showing(pact: Pact, change: Change, gate: Gate) -> Showing:
+def showing(pact: Pact, change: Change, gate: GateSpec) -> Showing:
     now, results = change_status(pact, change), pact.results(change)
-    next_step = f"To go on, a maintainer comments:\n{fence(now.command)}" if now.command else ""
+    next_step = (
+        f"To go on, a maintainer comments:\n{code_block(now.command)}" if now.command else ""
+    )
     waiting = document(sentence(now.reason), next_step) or "The status comment says more."
     if now.state in VOID:
         # A check for a gate that is off would never complete.
         announced = change.kind == "adopted" and gate in gates(pact, change)
         return Showing("action_required", VOID[now.state], waiting, only_to_replace=not announced)
-    if gate in results:
-        return verdict_showing(results[gate].verdict)
+    if gate.name in results:
+        return verdict_showing(results[gate.name].verdict)
     if gate not in gates(pact, change):
         return Showing("action_required", "Not run.", "This gate is off.", only_to_replace=True)
     if now.state == "verifying":
@@ -59,20 +62,20 @@ def showing(pact: Pact, change: Change, gate: Gate) -> Showing:
     )
 
 
-def queue_showing(pact: Pact, change: Change, gate: Gate) -> Showing:
+def queue_showing(pact: Pact, change: Change, gate: GateSpec) -> Showing:
     """On a merge queue's commit the integration gate runs, and the others follow its result."""
     result = pact.queue_result(change)
-    if change_status(pact, change).state not in ("verified", "verifying"):
+    if stage(pact, change) not in (Stage.VERIFIED, Stage.VERIFYING):
         return Showing("action_required", "Not run.", "The PR is no longer verified.")
     if not result:
         return Showing("running", "Verifying.", "The integration gate runs on the queue's commit.")
-    if gate == "integration":
+    if gate.on_base_tip:
         return verdict_showing(result.verdict)
     if not result.verdict.passed:
         return Showing(
-            "action_required", "Not run: taskpact/integration did not pass.", "See there."
+            "action_required", f"Not run: {BASE_TIP_GATE.check} did not pass.", "See there."
         )
-    if gate not in pact.results(change):
+    if gate.name not in pact.results(change):
         return Showing("running", "Verifying.", "This gate has yet to pass on the PR's head.")
     title = f"Passed on the PR's head {(change.head or '')[:7]}."
     return Showing(

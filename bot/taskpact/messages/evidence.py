@@ -1,6 +1,6 @@
 """A verdict as Markdown: failures first, then command, result and time, then folded logs."""
 
-from taskpact.messages.markdown import bullets, code, fence, folded, sentence, table
+from taskpact.messages.markdown import bullets, code, code_block, folded, sentence, table
 from taskpact_policies.evidence import Verdict
 
 WORDS = {"passed": "passed", "failed": "**failed**", "error": "**could not run**", "note": "note"}
@@ -30,4 +30,4 @@ def _row(check: Verdict) -> tuple[str, str, str]:
 def _log(part: Verdict) -> str:
     prompt = f"$ {part.command}\n" if part.command else ""
     summary = "Output" if part.passed else "Output of the failure"
-    return folded(summary, fence(f"{prompt}{part.log}", "text"))
+    return folded(summary, code_block(f"{prompt}{part.log}", "text"))

@@ -1,11 +1,11 @@
 """A feature in the status comment, and the issues that the bot itself opens."""
 
-from taskpact.messages.markdown import bullets, code, document, fence, folded, sentence, text
+from taskpact.messages.markdown import bullets, code, code_block, document, folded, sentence, text
 from taskpact.messages.markers import marked
 from taskpact_policies.annealing import TITLE, Setback, annealing_task
 from taskpact_policies.defuse import defuse
-from taskpact_policies.life.model import Pact, Request
-from taskpact_policies.life.status import State, status
+from taskpact_policies.lifecycle.model import Pact, Request
+from taskpact_policies.lifecycle.status import State, status
 from taskpact_policies.phrases import plain
 from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.spec.reader import read_yaml
@@ -38,7 +38,7 @@ def diagram(pact: Pact) -> str:
             elif name.lower() in nodes:
                 lines.append(f"  {nodes[name.lower()]} --> {node}")
     source = "\n".join(lines)
-    return fence(source, "mermaid", 30_000) if len(source) < 30_000 else ""
+    return code_block(source, "mermaid", 30_000) if len(source) < 30_000 else ""
 
 
 def shared_terms(shared: Feature) -> str:
@@ -65,7 +65,7 @@ def plan_issue(pact: Pact, request: Request, spec: str) -> tuple[str, str]:
         f"A planner wrote this for #{pact.ref.number}, as {code(request.by)} asked. Its commands "
         "will run once it is approved, so read them, and edit whatever you like."
     )
-    body = document(intro, closing=fence(spec, "yaml", 55_000))
+    body = document(intro, closing=code_block(spec, "yaml", 55_000))
     return defuse(plain(name, 200)), marked(f"plan-{request.key}", body)
 
 
@@ -76,6 +76,6 @@ def annealing_issue(key: str, kind: str, setbacks: list[Setback]) -> tuple[str, 
         bullets(
             f"#{setback.number}: {sentence(setback.failure.sentence, 300)}" for setback in setbacks
         ),
-        closing=fence(as_yaml(task), "yaml", 20_000),
+        closing=code_block(as_yaml(task), "yaml", 20_000),
     )
     return f"{TITLE} {defuse(plain(task.heading, 200))}", marked(f"anneal-{key}", body)

@@ -41,7 +41,7 @@ def code(words: str, limit: int = 1000) -> str:
     return f"{ticks}{pad}{line}{pad}{ticks}"
 
 
-def fence(words: str, language: str = "", limit: int = 8000) -> str:
+def code_block(words: str, language: str = "", limit: int = 8000) -> str:
     body = _broken(_MANY_TICKS, clip(_printable(words).strip("\n"), limit))
     ticks = _ticks(body, 3)
     return f"{ticks}{language}\n{body}\n{ticks}"

@@ -7,8 +7,8 @@ from taskpact.messages.markdown import (
     MAX_BYTES,
     bullets,
     code,
+    code_block,
     document,
-    fence,
     folded,
     quote,
     sentence,
@@ -16,8 +16,8 @@ from taskpact.messages.markdown import (
 )
 from taskpact.messages.markers import marked
 from taskpact_policies.commands import COMMANDS
-from taskpact_policies.life.notices import CheckpointTaken, Help, Notice, Reply, Summons
-from taskpact_policies.life.runs import Checkpoint
+from taskpact_policies.lifecycle.notices import CheckpointTaken, Help, Notice, Reply, Summons
+from taskpact_policies.lifecycle.runs import Checkpoint
 from taskpact_policies.phrases import count
 
 WHO = {"writer": "maintainers", "writer_or_author": "maintainers, the author", "anyone": "anyone"}
@@ -46,7 +46,7 @@ def notice_comment(key: str, notice: Notice) -> str:
 
 
 def _command(command: str | None) -> str:
-    return fence(command, limit=20_000) if command else ""
+    return code_block(command, limit=20_000) if command else ""
 
 
 def _help() -> str:
@@ -70,7 +70,7 @@ def _summons(summons: Summons) -> str:
 def _amendment(task: str) -> str:
     return (
         "A planner finds that this needs another contract. If you agree, put this in the task's "
-        f"place in the spec, and approve its new digest.\n\n{fence(task, 'yaml', 30_000)}"
+        f"place in the spec, and approve its new digest.\n\n{code_block(task, 'yaml', 30_000)}"
     )
 
 
@@ -93,7 +93,7 @@ def _checkpoint(number: int, checkpoint: Checkpoint) -> str:
                 f"**Next:** {sentence(handoff.next_action)}",
             ]
         ),
-        folded(summary, fence(data, "json", MAX_BYTES)),
+        folded(summary, code_block(data, "json", MAX_BYTES)),
     )
 
 

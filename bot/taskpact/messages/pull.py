@@ -10,9 +10,10 @@ from taskpact_policies.annealing import TITLE
 from taskpact_policies.defuse import defuse, without_closing
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import Usage
-from taskpact_policies.life.contract import Contract
-from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.status import change_status
+from taskpact_policies.gates import GATES
+from taskpact_policies.lifecycle.contract import Contract
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.status import change_status
 from taskpact_policies.phrases import count, plain
 from taskpact_policies.scope import is_test_path
 from taskpact_policies.spec.digest import short
@@ -98,7 +99,7 @@ def _results(pact: Pact, change: Change) -> str:
     ]
     if not rows:
         return ""
-    reviewed = "review" in pact.results(change)
+    reviewed = any(gate.role and gate.name in pact.results(change) for gate in GATES)
     who = "Only the reviewing model has read" if reviewed else "Nothing has checked"
     unchecked = f"{who} the items marked as not machine-checked."
     return f"{table(('Gate', 'Result', 'Evidence'), rows)}\n\n{unchecked}"

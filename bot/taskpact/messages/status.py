@@ -3,16 +3,25 @@
 from collections.abc import Sequence
 
 from taskpact.messages.feature import diagram, shared_terms
-from taskpact.messages.markdown import bullets, code, document, fence, folded, quote, sentence, text
+from taskpact.messages.markdown import (
+    bullets,
+    code,
+    code_block,
+    document,
+    folded,
+    quote,
+    sentence,
+    text,
+)
 from taskpact.messages.markers import marked_status
 from taskpact.messages.terms import said_back
-from taskpact_policies.life.approval import approval_line
-from taskpact_policies.life.budget import capped
-from taskpact_policies.life.model import Change, Pact, Task
-from taskpact_policies.life.status import State, Status, change_status, status
+from taskpact_policies.lifecycle.approval import approval_line
+from taskpact_policies.lifecycle.budget import capped
+from taskpact_policies.lifecycle.model import Change, Pact, Task
+from taskpact_policies.lifecycle.status import State, Status, change_status, status
 from taskpact_policies.phrases import count
 from taskpact_policies.policy import POLICY_PATH
-from taskpact_policies.scope import Fence
+from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.digest import differences
 from taskpact_policies.spec.problem import Problem
 from taskpact_policies.spec.schema import Feature
@@ -108,13 +117,13 @@ def _what_changed(task: Task) -> str:
     if not old or not new or old.digest == new.digest:
         return ""
     diff = differences((old.shared, old.task), (new.shared, new.task))
-    return f"What changed since {code(old.name)}:\n\n{fence(diff, 'diff')}" if diff else ""
+    return f"What changed since {code(old.name)}:\n\n{code_block(diff, 'diff')}" if diff else ""
 
 
 def _problems(problems: Sequence[Problem]) -> list[str]:
     blocks = [
         f"Line {problem.line}, {code(problem.field)}: {sentence(problem.message)}"
-        + (f"\n{fence(problem.example, 'yaml', 2000)}" if problem.example else "")
+        + (f"\n{code_block(problem.example, 'yaml', 2000)}" if problem.example else "")
         for problem in problems[:MAX_PROBLEMS]
     ]
     rest = (f"Line {p.line}: {sentence(p.message, 300)}" for p in problems[MAX_PROBLEMS:])
@@ -125,7 +134,7 @@ def _warnings(pact: Pact) -> str:
     live = [task.live.task for task in pact.tasks.values() if task.live]
     found = [
         *(warning.message for warning in pact.warnings),
-        *Fence.of(live, pact.policy).warnings(),
+        *AllowedPaths.of(live, pact.policy).warnings(),
         *filter(None, map(_caution, pact.listed())),
         *(
             f"The operator's ceiling holds `{name}` to {pact.facts.ceilings[name]:g}."
@@ -154,5 +163,5 @@ def _next(pact: Pact) -> str:
     approval = approval_line(pact)
     commands = (now.command for now in states if now.command)
     lines = [approval if c.startswith("/pact approve") else c for c in commands]
-    fences = [fence(line, limit=20_000) for line in dict.fromkeys(lines) if line]
+    fences = [code_block(line, limit=20_000) for line in dict.fromkeys(lines) if line]
     return "\n".join(["To go on, a maintainer comments:", *fences]) if fences else ""

@@ -5,16 +5,16 @@ from typing import Protocol
 
 from taskpact.settings import Lane, Settings
 from taskpact.workspace.remote import Remote
-from taskpact_policies.life.budget import budget_of
-from taskpact_policies.life.contract import Contract
-from taskpact_policies.life.events import RunEvent
-from taskpact_policies.life.model import Change, Facts
-from taskpact_policies.life.runs import Run, Spent
+from taskpact_policies.lifecycle.budget import budget_of
+from taskpact_policies.lifecycle.contract import Contract
+from taskpact_policies.lifecycle.events import RunEvent
+from taskpact_policies.lifecycle.model import Change, Facts
+from taskpact_policies.lifecycle.runs import OutcomeName, Run, Spent
 from taskpact_policies.workflow import Phase
 
 
 class Lease(Protocol):
-    stopped_by: str  # the cap that `must_stop` last met, or "stopped"
+    stopped_by: OutcomeName  # the cap that `must_stop` last met, or "stopped"
 
     async def report(self, event: RunEvent) -> None:
         """Raises if the run is no longer open."""
@@ -33,7 +33,7 @@ class Lease(Protocol):
 
 
 @dataclass(frozen=True)
-class Errand:
+class RunInput:
     run: Run
     facts: Facts
     lane_name: str
@@ -43,8 +43,8 @@ class Errand:
 
 
 @dataclass(frozen=True)
-class Assignment(Errand):
-    """An errand under a contract."""
+class Assignment(RunInput):
+    """A run under a contract."""
 
     change: Change
     contract: Contract

@@ -12,12 +12,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from taskpact.flow.intake import Intake
-from taskpact.flow.parts import Parts
-from taskpact.forges.gitea import GiteaForge
+from taskpact.flow.repos import Repos
+from taskpact.flow.services import Services
 from taskpact.forges.github import GitHubForge
-from taskpact.forges.protocol import Forge, Refused
+from taskpact.forges.registry import forges_of, webhook_secret
 from taskpact.server.machine import machine
-from taskpact.settings import Settings, SettingsError
+from taskpact.settings import Settings
 from taskpact.store.views import Views
 from taskpact.web.access import Access, stored_token
 from taskpact.web.board import board_routes
@@ -31,49 +31,40 @@ log = structlog.get_logger()
 @dataclass(frozen=True)
 class Service:
     app: Starlette
-    parts: Parts
+    services: Services
+    repos: Repos
     setup_token: str
     web_token: str
 
 
-def forges_of(settings: Settings) -> dict[str, Forge]:
-    forges: dict[str, Forge] = {"gitea": GiteaForge(settings.gitea)} if settings.gitea else {}
-    try:
-        return forges | ({"github": GitHubForge(settings.github)} if settings.github.app_id else {})
-    except Refused as error:
-        raise SettingsError(str(error)) from None
-
-
 @asynccontextmanager
 async def service(settings: Settings) -> AsyncIterator[Service]:
-    async with machine(settings, forges_of(settings)) as parts:
+    async with machine(settings, forges_of(settings)) as (services, repos, signals):
         try:
-            await parts.sandbox()
+            await repos.sandbox()
         except SandboxUnavailable as error:
             log.error(f"No task can run yet. {error}")
 
         async def registered() -> None:
-            parts.settings = settings.with_registered_app()
-            parts.forges["github"] = GitHubForge(parts.settings.github)
-
-        def webhook_secret(forge: str) -> str | None:
-            section = parts.settings.gitea if forge == "gitea" else parts.settings.github
-            secret = section.webhook_secret if section else None
-            return secret.get_secret_value() if secret else None
+            services.settings = settings.with_registered_app()
+            repos.forges["github"] = GitHubForge(services.settings.github)
 
         setup_token = secrets.token_urlsafe(24)
         given = settings.web_token
         web_token = given.get_secret_value() if given else stored_token(settings.data_dir)
-        views = Views(parts.pacts.database)
+        views = Views(services.pacts.database)
         app = Starlette(
             routes=[
-                *webhook_routes(webhook_secret, Intake(parts).store),
+                *webhook_routes(
+                    lambda forge: webhook_secret(services.settings, forge),
+                    Intake(services, signals).store,
+                ),
                 *setup_routes(settings, setup_token, registered),
                 *board_routes(views, Access(web_token), settings.web_urls()),
                 Route("/healthz", _healthy),
             ]
         )
-        yield Service(app, parts, setup_token, web_token)
+        yield Service(app, services, repos, setup_token, web_token)
 
 
 async def _healthy(_: Request) -> Response:

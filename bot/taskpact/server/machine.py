@@ -6,18 +6,20 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import structlog
 
 from taskpact.flow import prune
-from taskpact.flow.parts import Parts
-from taskpact.flow.passes import keep_passing
+from taskpact.flow.passes import Passes
+from taskpact.flow.poll import Poller
 from taskpact.flow.reconcile import recall
+from taskpact.flow.repos import Repos
 from taskpact.flow.reverts import find_reverts
-from taskpact.flow.survey import poll
+from taskpact.flow.services import Services, Signals
 from taskpact.forges.protocol import Forge
-from taskpact.server.crew import Crew
-from taskpact.server.pulse import Pulse
+from taskpact.server.heartbeat import Heartbeat
+from taskpact.server.worker import Worker
 from taskpact.settings import Settings, SettingsError
 from taskpact.store.database import Database
 from taskpact.store.inbox import Inbox
@@ -29,10 +31,16 @@ from taskpact.workspace import SandboxUnavailable
 log = structlog.get_logger()
 
 
+class Machine(NamedTuple):
+    services: Services
+    repos: Repos
+    signals: Signals
+
+
 @asynccontextmanager
 async def machine(
     settings: Settings, forges: dict[str, Forge], *, jobs_only: bool = False
-) -> AsyncIterator[Parts]:
+) -> AsyncIterator[Machine]:
     if not settings.workers and (jobs_only or settings.database().startswith("sqlite")):
         raise SettingsError("`workers: 0` is for a server that has runners on its PostgreSQL.")
     async with AsyncExitStack() as stack:
@@ -42,34 +50,41 @@ async def machine(
         stack.callback(database.close)
         runner, runners = new_runner(home), Runners(database)
         jobs = Jobs(database.url, runner)
-        parts = Parts(
-            settings, runner, Inbox(database), Pacts(database, jobs), forges, database.clock
+        services = Services(
+            settings, runner, Inbox(database), Pacts(database, jobs), database.clock
         )
-        pulse, crew = Pulse(parts, runners, jobs), Crew(parts, runners, jobs)
+        repos, signals = Repos(services, forges), Signals()
+        heartbeat = Heartbeat(services, repos, signals, runners, jobs)
+        worker = Worker(services, repos, signals, runners, jobs)
         with suppress(SandboxUnavailable):  # each caller reports that in its own way
-            await parts.sandbox()
-        stack.callback(pulse.stop)
-        await pulse.beat()
-        # The heart beats on while the crew saves its work.
+            await repos.sandbox()
+        stack.callback(heartbeat.stop)
+        await heartbeat.beat()
+        # The heart beats on while the worker saves its work.
         interval = settings.dead_after_seconds / 6
-        stack.push_async_callback(_cancel, asyncio.create_task(_every(interval, pulse.beat)))
-        await asyncio.to_thread(jobs.start, crew.perform)
+        stack.push_async_callback(_cancel, asyncio.create_task(_every(interval, heartbeat.beat)))
+        await asyncio.to_thread(jobs.start, worker.perform)
         stack.push_async_callback(asyncio.to_thread, jobs.stop)
-        stack.push_async_callback(crew.dismiss)
+        stack.push_async_callback(worker.dismiss)
         loops = [
-            crew.keep_taking(),
-            _every(prune.EVERY_SECONDS, lambda: prune.prune(parts, jobs.forget)),
+            worker.keep_taking(),
+            _every(prune.EVERY_SECONDS, lambda: prune.prune(services, repos, jobs.forget)),
         ]
         if not jobs_only:
-            recall(parts.pacts, runners)
-            parts.inbox.wake_repos()
-            loops += [keep_passing(parts), _every(interval, pulse.check_the_others)]
-            loops.append(_every(prune.EVERY_SECONDS, lambda: find_reverts(parts)))
+            recall(services.pacts, runners)
+            services.inbox.wake_repos()
+            loops += [
+                Passes(services, repos, signals).keep_passing(),
+                _every(interval, heartbeat.check_the_others),
+            ]
+            loops.append(_every(prune.EVERY_SECONDS, lambda: find_reverts(services, repos)))
             if settings.poll_seconds:
-                loops.append(_every(settings.poll_seconds, lambda: poll(parts)))
+                loops.append(
+                    _every(settings.poll_seconds, Poller(services.inbox, repos, signals).poll)
+                )
         for loop in loops:
             stack.push_async_callback(_cancel, asyncio.create_task(loop))
-        yield parts
+        yield Machine(services, repos, signals)
 
 
 @contextmanager

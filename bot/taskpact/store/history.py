@@ -8,8 +8,8 @@ from taskpact.store.database import Database
 from taskpact.store.tables import finished, meta, runs, tasks
 from taskpact_policies.annealing import Setback
 from taskpact_policies.history import Past
-from taskpact_policies.life.model import Pact
-from taskpact_policies.life.runs import Outcome
+from taskpact_policies.lifecycle.model import Pact
+from taskpact_policies.lifecycle.runs import Outcome
 
 RECENT = 100
 

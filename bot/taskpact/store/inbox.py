@@ -19,7 +19,7 @@ from sqlalchemy import (
 
 from taskpact.store.database import Database
 from taskpact.store.tables import presses, pulls, repos, wakes
-from taskpact_policies.life.model import Ref
+from taskpact_policies.lifecycle.model import Ref
 from taskpact_webhooks.hints import Hint
 
 WHOLE_REPO = 0
@@ -64,11 +64,11 @@ class Watched:
 
 
 @dataclass(frozen=True)
-class Turn:
+class PassLease:
     """The lease on one pass."""
 
     ref: Ref
-    lease: str
+    id: str
     serial: int
     failures: int
 
@@ -144,18 +144,20 @@ class Inbox:
                 (number, key, login) for number, key, login in connection.execute(_PRESSES, asked)
             ]
 
-    def take(self, holder: str, most: int, in_use: Collection[str] = ()) -> list[Turn]:
+    def take(self, holder: str, most: int, in_use: Collection[str] = ()) -> list[PassLease]:
         """`in_use` are the holder's leases. It may have more, if the answer to a take was lost."""
         asked = {"me": holder, "in_use": list(in_use), "now": self.database.clock(), "most": most}
         with self.database.writing() as connection:
-            turns = [
-                Turn(ref_of(row.repo, row.number), secrets.token_hex(8), row.serial, row.failures)
+            leases = [
+                PassLease(
+                    ref_of(row.repo, row.number), secrets.token_hex(8), row.serial, row.failures
+                )
                 for row in connection.execute(_DUE, asked)
             ]
-            for turn in turns:
-                leased = {"holder": holder, "lease": turn.lease}
-                connection.execute(_CHANGE_WAKE, place(turn.ref) | leased)
-        return turns
+            for lease in leases:
+                leased = {"holder": holder, "lease": lease.id}
+                connection.execute(_CHANGE_WAKE, place(lease.ref) | leased)
+        return leases
 
     def failures(self, ref: Ref) -> int | None:
         """How many passes in a row have failed; None if no pass is owed."""
@@ -163,19 +165,21 @@ class Inbox:
             row = connection.execute(_WAKE, place(ref)).first()
         return row.failures if row else None
 
-    def release(self, turn: Turn, again_at: float | None = None, failed: bool = False) -> None:
+    def release(
+        self, lease: PassLease, again_at: float | None = None, failed: bool = False
+    ) -> None:
         """A hint that came during the pass leaves the next one due at once."""
-        here = place(turn.ref)
+        here = place(lease.ref)
         with self.database.writing() as connection:
             row = connection.execute(_LOCK_WAKE, here).first()
-            if not row or row.lease != turn.lease:
+            if not row or row.lease != lease.id:
                 return
-            due_at = again_at if row.serial == turn.serial else row.due_at
+            due_at = again_at if row.serial == lease.serial else row.due_at
             if due_at is None:
                 connection.execute(_DROP_WAKE, here)
             else:
                 free = {"holder": None, "lease": None, "due_at": due_at}
-                failures = turn.failures + 1 if failed else 0
+                failures = lease.failures + 1 if failed else 0
                 connection.execute(_CHANGE_WAKE, here | free | {"failures": failures})
 
     def _watch(self, connection: Connection, hint: Hint) -> None:
@@ -185,9 +189,9 @@ class Inbox:
         self.database.put(connection, repos, row, *address)
 
 
-def holds(connection: Connection, turn: Turn) -> bool:
-    row = connection.execute(_LOCK_WAKE, place(turn.ref)).first()
-    return row is not None and row.lease == turn.lease
+def holds(connection: Connection, lease: PassLease) -> bool:
+    row = connection.execute(_LOCK_WAKE, place(lease.ref)).first()
+    return row is not None and row.lease == lease.id
 
 
 def _numbers(connection: Connection, repo: str, hint: Hint) -> list[int]:

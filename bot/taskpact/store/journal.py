@@ -9,9 +9,9 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from taskpact.store import tables
 from taskpact.store.inbox import at, place
 from taskpact.store.tables import tasks
-from taskpact_policies.life import events
-from taskpact_policies.life.model import Change, Pact
-from taskpact_policies.life.status import Status, change_status, status
+from taskpact_policies.lifecycle import events
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.status import Status, change_status, status
 
 LEFT = "It has left the spec."
 _TASKS = select(tasks).where(at(tasks))

@@ -1,34 +1,21 @@
-"""What all runners share about models: which lanes are free, and what each day has cost."""
+"""What all runners share about models: which lanes cool down, and what each day has cost."""
 
-from collections.abc import Mapping
-
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, select, update
 
 from taskpact.store.database import Database
 from taskpact.store.tables import lanes, runs, spending
 from taskpact_policies.evidence import Usage
-
-DAY = 86400
+from taskpact_policies.lifecycle.admission import DAY
 
 
 class Ledger:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def take_lane(self, run_id: str, limits: Mapping[str, int | None]) -> tuple[str | None, float]:
-        """The first of these lanes that is neither cooling nor full, or when one stops cooling."""
-        now = self.database.clock()
-        with self.database.writing() as connection:
-            for name in sorted(limits):
-                self.database.put(connection, lanes, {"name": name, "cool_until": 0})
-            query = select(lanes).where(lanes.c.name.in_(limits)).order_by(lanes.c.name)
-            cool = {row.name: row.cool_until for row in connection.execute(query.with_for_update())}
-            for name, limit in limits.items():
-                busy = select(func.count()).where(runs.c.lane == name, runs.c.closed_at.is_(None))
-                if cool[name] <= now and (limit is None or (connection.scalar(busy) or 0) < limit):
-                    connection.execute(update(runs).where(runs.c.id == run_id).values(lane=name))
-                    return name, 0
-        return None, min(cool.values()) - now
+    def is_cooling(self, name: str) -> bool:
+        with self.database.reading() as connection:
+            until = connection.scalar(select(lanes.c.cool_until).filter_by(name=name))
+        return bool((until or 0) > self.database.clock())
 
     def cool(self, name: str, seconds: float) -> None:
         until = self.database.clock() + seconds

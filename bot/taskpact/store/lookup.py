@@ -6,7 +6,7 @@ from sqlalchemy import String, cast, func, or_, select
 
 from taskpact.store.database import Database
 from taskpact.store.tables import pacts, runs
-from taskpact_policies.life.model import Pact
+from taskpact_policies.lifecycle.model import Pact
 
 
 class Found(NamedTuple):

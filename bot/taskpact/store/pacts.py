@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 from pydantic import TypeAdapter
@@ -14,15 +15,18 @@ from taskpact.store.history import remember
 from taskpact.store.journal import index_tasks, note_event
 from taskpact.store.ledger import charge
 from taskpact.store.tables import CLAIMING, pacts, presses, pulls, runs
-from taskpact_policies.life.events import Commanded, Ended, Event, IssuesSeen, RunEvent, Turned
-from taskpact_policies.life.graph import awaited_issues, progress_of
-from taskpact_policies.life.landing import Claim
-from taskpact_policies.life.model import Facts, Pact, Ref
-from taskpact_policies.life.record import record
-from taskpact_policies.life.status import change_status
-from taskpact_policies.life.wanted import claims, dispatch, waits_for_neighbours
+from taskpact.store.waiters import join_line
+from taskpact_policies.lifecycle.admission import Supply
+from taskpact_policies.lifecycle.events import Commanded, Ended, Event, IssuesSeen, RunEvent, Turned
+from taskpact_policies.lifecycle.graph import awaited_issues, progress_of
+from taskpact_policies.lifecycle.landing import Claim
+from taskpact_policies.lifecycle.model import Facts, Pact, Ref
+from taskpact_policies.lifecycle.record import record
+from taskpact_policies.lifecycle.stage import Stage, stage
+from taskpact_policies.lifecycle.wanted import claims, dispatch, waits_for_neighbours
 
 PRESS = "press-"
+UNLIMITED = Supply()
 _CLAIMS = TypeAdapter(list[Claim])
 _DOCUMENT = select(pacts.c.document).where(inbox.at(pacts))
 _OWNERS = select(pulls.c.pact).where(inbox.at(pulls))
@@ -49,26 +53,29 @@ class Pacts:
         with self.database.reading() as connection:
             return _load(connection, ref)
 
-    def advance(self, turn: inbox.Turn, events: Sequence[Event]) -> Pact:
+    def advance(
+        self, lease: inbox.PassLease, events: Sequence[Event], supply: Supply = UNLIMITED
+    ) -> Pact:
         """Record what a pass found, then open the wanted runs and stop the others."""
         now = self.database.clock()
         with self.database.writing() as connection:
-            before = self._lock(connection, turn.ref)
-            if not inbox.holds(connection, turn):
+            before = self._lock(connection, lease.ref)
+            if not inbox.holds(connection, lease):
                 raise LeaseLost
             after = record(before, events, now)
             issues = {
-                n: progress_of(_load(connection, turn.ref.but(number=n)))
+                n: progress_of(_load(connection, lease.ref.but(number=n)))
                 for n in awaited_issues(after)
             }
             if issues != after.issues:
                 after = record(after, [IssuesSeen(issues)], now)
-                inbox.wake(self.database, connection, [(turn.ref.repo_key, turn.ref.number)])
-            neighbours = _neighbours(connection, turn.ref)
-            after = dispatch(after, now, lambda: secrets.token_hex(8), neighbours)
+                inbox.wake(self.database, connection, [(lease.ref.repo_key, lease.ref.number)])
+            neighbours = _neighbours(connection, lease.ref)
+            admit = partial(join_line, self.database, connection, supply, lease.ref)
+            after = dispatch(after, now, lambda: secrets.token_hex(8), neighbours, admit)
             keys = (event.key for event in events if isinstance(event, Commanded))
             if pressed := [key.removeprefix(PRESS) for key in keys if key.startswith(PRESS)]:
-                here = presses.c.repo == turn.ref.repo_key
+                here = presses.c.repo == lease.ref.repo_key
                 connection.execute(delete(presses).where(here, presses.c.key.in_(pressed)))
             self._save(connection, before, after)
             index_tasks(connection, after, now)
@@ -184,6 +191,7 @@ class Pacts:
                         phase=run.job.phase.name if run.job.kind == "session" else None,
                         contract_hash=run.job.contract_hash,
                         opened_at=now,
+                        lane=run.lane or None,
                     )
                 )
                 self.queue.enqueue(connection, run.id)
@@ -208,7 +216,7 @@ def _watched_tip(pact: Pact) -> str | None:
     for change in pact.changes.values():
         standing = change.current_standing
         ours = change.kind != "adopted" and change.base == pact.facts.default_branch
-        if standing and ours and change_status(pact, change).state == "verified":
+        if standing and ours and stage(pact, change) is Stage.VERIFIED:
             return standing.base_tip
     return None
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from taskpact_policies.evidence import Usage
-from taskpact_policies.life.model import WHOLE
+from taskpact_policies.gates import BASE_TIP_GATE, FIRST_GATE
+from taskpact_policies.lifecycle.model import WHOLE
 from taskpact_policies.telemetry import Record
 
 Row = dict[str, Any]
@@ -39,7 +40,7 @@ def usage_of(runs: list[Row]) -> Usage:
 
 
 def _with_whole(task: Record, whole: Record) -> Record:
-    integration = {gate: ok for gate, ok in whole.first_pass.items() if gate == "integration"}
+    integration = {gate: ok for gate, ok in whole.first_pass.items() if gate == BASE_TIP_GATE.name}
     return task._replace(
         counts=task.counts + whole.counts,
         usage=task.usage + whole.usage,
@@ -54,8 +55,8 @@ def _record(task: Row, own: list[Row], of_run: Groups) -> Record:
     counts["intervention"] = task["interventions"]
     judged = (run for run in reversed(own) if run["ending"] in ("passed", "failed"))
     first = {run["kind"]: run["ending"] == "passed" for run in judged}
-    if "verifier" in first or counts["guard_trip"]:
-        first["acceptance"] = first.get("verifier", False) and not counts["guard_trip"]
+    if FIRST_GATE.name in first or counts["guard_trip"]:
+        first["acceptance"] = first.get(FIRST_GATE.name, False) and not counts["guard_trip"]
     lane = next((run["lane"] for run in own if run["kind"] == "session" and run["lane"]), "human")
     return Record(
         groups={

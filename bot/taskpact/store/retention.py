@@ -4,7 +4,7 @@ from sqlalchemy import delete, exists, select, update
 
 from taskpact.store.database import Database
 from taskpact.store.tables import events, logs, pacts, presses, repos, runs, wakes
-from taskpact_policies.life.model import Ref
+from taskpact_policies.lifecycle.model import Ref
 
 BATCH = 1000
 

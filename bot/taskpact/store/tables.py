@@ -141,6 +141,19 @@ lanes = Table(
     Column("cool_until", Double, nullable=False),
 )
 
+# Jobs that wait for a lane or a cap, and so have no run yet.
+waiters = Table(
+    "waiters",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("change", Text, primary_key=True),
+    Column("lane", Text, nullable=False),
+    Column("priced", Boolean, nullable=False),
+    Column("since", Double, nullable=False),
+    Column("delay", Text, nullable=False),  # what its task last said that it waits for
+)
+
 spending = Table(
     "spending",
     metadata,

@@ -11,10 +11,14 @@ from taskpact.store.database import Database
 from taskpact.store.records import Row, records_of, usage_of
 from taskpact.store.tables import events, logs, pacts, repos, runners, runs, tasks, wakes
 from taskpact_policies.evidence import Usage
-from taskpact_policies.life.model import Pact
+from taskpact_policies.lifecycle.model import Pact
 from taskpact_policies.telemetry import Record
 
 _USAGE = [runs.c[name] for name in Usage.model_fields]
+# The two endings mean that a worker took the run, and handed it back untouched.
+_STARTED = runs.c.started_at.is_not(None) & func.coalesce(runs.c.ending, "").not_in(
+    ["recalled", "delayed"]
+)
 
 
 class Views:
@@ -40,7 +44,7 @@ class Views:
     def runs(self, repo: str, number: int, change: str) -> list[Row]:
         """Those that started, each with its `events` and the names of its `logs`."""
         mine = select(runs).filter_by(repo=repo, number=number, change=change)
-        found = self._all(mine.where(runs.c.started_at.is_not(None)).order_by(runs.c.opened_at))
+        found = self._all(mine.where(_STARTED).order_by(runs.c.opened_at))
         ids = [run["id"] for run in found]
         noted = self._all(select(events).where(events.c.run.in_(ids)).order_by(events.c.id))
         names = select(logs.c.id, logs.c.run, logs.c.command).where(logs.c.run.in_(ids))
@@ -62,7 +66,7 @@ class Views:
             *runs.c["id", "repo", "number", "change", "kind", "lane", "ending"], *_USAGE
         )
         of_change = _grouped(
-            self._all(started.where(runs.c.started_at.is_not(None)).order_by(runs.c.opened_at)),
+            self._all(started.where(_STARTED).order_by(runs.c.opened_at)),
             "repo",
             "number",
             "change",

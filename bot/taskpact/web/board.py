@@ -17,10 +17,10 @@ from taskpact.web.access import Access
 from taskpact.web.drawings import graph, plot
 from taskpact.web.metrics import metrics
 from taskpact.web.pages import HEADERS, notice, page
-from taskpact_policies.life.contract import Terms
-from taskpact_policies.life.model import WHOLE, Pact, Task
-from taskpact_policies.life.runs import Outcome
-from taskpact_policies.life.status import State, change_status
+from taskpact_policies.lifecycle.contract import Terms
+from taskpact_policies.lifecycle.model import WHOLE, Pact, Task
+from taskpact_policies.lifecycle.runs import Outcome
+from taskpact_policies.lifecycle.status import State, change_status
 from taskpact_policies.phrases import count, series
 from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.telemetry import By, figures, shown

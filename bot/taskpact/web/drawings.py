@@ -5,8 +5,8 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from taskpact.store.records import Row
-from taskpact_policies.life.model import Pact
-from taskpact_policies.life.status import status
+from taskpact_policies.lifecycle.model import Pact
+from taskpact_policies.lifecycle.status import status
 
 WIDTH, HEIGHT = 600, 160
 COLUMN, ROW = 190, 64

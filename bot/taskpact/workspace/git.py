@@ -9,7 +9,7 @@ from taskpact.workspace.disk import remove, tool_path
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.locks import locked
 from taskpact.workspace.network import transport_env
-from taskpact.workspace.process import Command, Result, execute
+from taskpact.workspace.process import Command, ProcessResult, execute
 from taskpact.workspace.remote import Remote
 from taskpact_policies.redact import redact
 
@@ -53,7 +53,7 @@ class Git:
         stdin: bytes = b"",
         env: Mapping[str, str] = {},
         cap: int = LISTING_CAP,
-    ) -> Result:
+    ) -> ProcessResult:
         await self.create()
         env = {**_environment(remote), "GIT_DIR": str(self.path), **env}
         timeout = REMOTE_SECONDS if remote else LOCAL_SECONDS
@@ -66,7 +66,7 @@ class Git:
         stdin: bytes = b"",
         env: Mapping[str, str] = {},
         codes: Collection[int] = (0,),
-    ) -> Result:
+    ) -> ProcessResult:
         result = await self.run(*args, remote=remote, stdin=stdin, env=env)
         if result.stopped or result.code not in codes:
             raise WorkspaceError(f"git {args[0]} failed: {explain(result, remote)}")
@@ -91,7 +91,7 @@ class Git:
             draft.rename(self.path)
 
 
-def explain(result: Result, remote: Remote | None) -> str:
+def explain(result: ProcessResult, remote: Remote | None) -> str:
     return scrub(result.complaint, remote)
 
 

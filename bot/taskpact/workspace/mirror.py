@@ -12,7 +12,7 @@ from taskpact.workspace.errors import BranchMoved, PushRefused, WorkspaceError
 from taskpact.workspace.git import REMOTE_SECONDS, explain, operand, scrub
 from taskpact.workspace.locks import locked
 from taskpact.workspace.objects import Objects
-from taskpact.workspace.process import Result, as_text
+from taskpact.workspace.process import ProcessResult, as_text
 from taskpact.workspace.remote import Remote
 
 
@@ -110,7 +110,7 @@ class Mirror(Objects):
                 if (file := self.path / ref).exists() and file.stat().st_mtime < before:
                     await self._git.check("update-ref", "-d", ref)
 
-    async def _fetch(self, remote: Remote, source: str, local: str) -> Result:
+    async def _fetch(self, remote: Remote, source: str, local: str) -> ProcessResult:
         args = (*FETCH, "--", _address(remote), f"+{source}:{local}")
         return await self._git.run("fetch", *args, remote=remote)
 

@@ -36,7 +36,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Result:
+class ProcessResult:
     code: int
     stdout: bytes
     stderr: bytes
@@ -71,10 +71,10 @@ def as_text(data: bytes) -> str:
     return data.decode(errors="replace").replace("\0", "\ufffd")
 
 
-async def execute(command: Command) -> Result:
+async def execute(command: Command) -> ProcessResult:
     """Run `command` to its end. Its process group does not outlive the call."""
     cancelled = threading.Event()
-    future: Future[Result] = Future()
+    future: Future[ProcessResult] = Future()
 
     def supervise() -> None:
         try:
@@ -97,7 +97,7 @@ async def execute(command: Command) -> Result:
         raise
 
 
-def _run(command: Command, cancelled: threading.Event) -> Result:
+def _run(command: Command, cancelled: threading.Event) -> ProcessResult:
     started = time.monotonic()
     stdout, stderr = bytearray(), bytearray()
     with _start(command) as process, selectors.DefaultSelector() as pipes:
@@ -134,7 +134,9 @@ def _run(command: Command, cancelled: threading.Event) -> Result:
     if code and command.watch and not breach:
         breach = command.watch.disk()  # it can fill a disk, and fail, between two looks
     seconds = time.monotonic() - started
-    return Result(code, bytes(stdout[: command.cap]), bytes(stderr), seconds, *(breach or ()))
+    return ProcessResult(
+        code, bytes(stdout[: command.cap]), bytes(stderr), seconds, *(breach or ())
+    )
 
 
 def _start(command: Command) -> subprocess.Popen[bytes]:

@@ -16,7 +16,7 @@ MAX_REFUSALS = 5
 OUR_HEADERS = ("host", "connection", "keep-alive", "proxy-connection", "proxy-authorization")
 
 
-class Refusal(Exception):
+class ProxyRefusal(Exception):
     pass
 
 
@@ -75,7 +75,7 @@ class Proxy:
             far_reader, far_writer = await self._connect(request, upstream)
         except (ValueError, asyncio.LimitOverrunError):
             return _answer(writer, "400 Bad Request", "Use CONNECT, or HTTP of a known length.")
-        except Refusal as refusal:
+        except ProxyRefusal as refusal:
             if str(refusal) not in self.refusals and len(self.refusals) < MAX_REFUSALS:
                 self.refusals.append(str(refusal))
             return _answer(writer, "403 Forbidden", str(refusal))
@@ -101,7 +101,7 @@ class Proxy:
     ) -> tuple[StreamReader, StreamWriter]:
         listed, name = request.authority in self.listed, request.authority[:300]
         if not (listed or self.public):
-            raise Refusal(f"{name} is not in the operator's `allow_hosts`.")
+            raise ProxyRefusal(f"{name} is not in the operator's `allow_hosts`.")
         try:
             found = await addresses.resolve(request.host)
         except OSError:
@@ -109,7 +109,7 @@ class Proxy:
                 raise
             found = []  # behind a proxy, often only the proxy can resolve public names
         if not (listed or all(map(addresses.is_public, found))):
-            raise Refusal(f"{name} is not public. The operator can list it in `allow_hosts`.")
+            raise ProxyRefusal(f"{name} is not public. The operator can list it in `allow_hosts`.")
         if not upstream:
             return await dial(found, request.port)  # not by name: a second answer could differ
         tls = upstream.scheme == "https"
@@ -123,7 +123,9 @@ def _upstream(request: Request) -> SplitResult | None:
         return None
     upstream = urlsplit(url if "://" in url else f"http://{url}")
     if upstream.scheme not in ("http", "https"):
-        raise Refusal(f"The operator's proxy speaks {upstream.scheme}, and only HTTP is supported.")
+        raise ProxyRefusal(
+            f"The operator's proxy speaks {upstream.scheme}, and only HTTP is supported."
+        )
     return upstream
 
 

@@ -6,10 +6,9 @@ from itertools import islice
 from typing import Any
 
 from taskpact_policies import globs
-from taskpact_policies.overlap import ScopeIndex
 from taskpact_policies.phrases import code, codes, plain
-from taskpact_policies.scope import may_overlap
 from taskpact_policies.spec.fields import GUIDES, ISSUE, example
+from taskpact_policies.spec.overlap import ScopeIndex, may_overlap
 from taskpact_policies.spec.problem import MAX_PROBLEMS, Problem
 from taskpact_policies.spec.schema import Scope, Spec, TaskSpec
 
@@ -19,11 +18,11 @@ _MAX_COMPARISONS = 200_000
 
 def coherence_problems(spec: Spec) -> tuple[Problem, ...]:
     """The evidence that `coherence: always` misses in a single task. A valid graph has it all."""
-    gate = Gate({"": spec.tasks[0].model_dump(exclude_defaults=True)}, {}, 1)
-    return tuple(gate.missing_evidence())
+    coherent = Coherence({"": spec.tasks[0].model_dump(exclude_defaults=True)}, {}, 1)
+    return tuple(coherent.missing_evidence())
 
 
-class Gate:
+class Coherence:
     """Judges drafts, so that its errors come together with those of the fields.
 
     A draft is a task as plain data, less whatever was refused, under its prefix (`tasks[0].`).

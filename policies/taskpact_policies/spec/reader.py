@@ -79,21 +79,23 @@ def _read(document: Document) -> Reading:
     data = binder.model(root, _Graph if tasks else TaskSpec)
     listed = data.pop("tasks", []) if tasks else [data]
     drafts = {f"tasks[{i}]." if tasks else "": task for i, task in enumerate(listed) if task}
-    gate = coherence.Gate(drafts, binder.lines, document.first_line)
-    found = gate.errors(data.get("requirements", {}) if tasks else None)
+    coherent = coherence.Coherence(drafts, binder.lines, document.first_line)
+    found = coherent.errors(data.get("requirements", {}) if tasks else None)
     known = {error.field for error in binder.errors}
     errors = [*document.errors, *binder.errors, *(p for p in found if p.field not in known)]
     errors += _too_wide(drafts, binder.lines)
     if errors:
         return Reading(errors=in_order(errors))
 
-    spec = Spec.model_validate({"shared": data if tasks else {}, "tasks": gate.resolved()})
+    spec = Spec.model_validate({"shared": data if tasks else {}, "tasks": coherent.resolved()})
     doubts = [
         Problem(line=binder.lines[field], field=field, message=message, example=fix)
         for at, task in drafts.items()
         for field, message, fix in _doubts(at, task)
     ]
-    return Reading(spec=spec, warnings=in_order([*binder.warnings, *doubts, *gate.warnings(spec)]))
+    return Reading(
+        spec=spec, warnings=in_order([*binder.warnings, *doubts, *coherent.warnings(spec)])
+    )
 
 
 def _too_many(document: Document, tasks: Node) -> Reading:

@@ -15,9 +15,9 @@ import pytest
 from starlette.applications import Starlette
 
 from taskpact.forges.github import GitHubForge
+from taskpact.forges.github.manifest import shipped
 from taskpact.forges.protocol import CheckReport, Label, RepoAddress
 from taskpact.settings import GitHubSettings
-from taskpact.web.manifest import shipped
 from taskpact_webhooks.router import webhook_routes
 from tests.support.github.auth import pem
 from tests.support.serving import serve

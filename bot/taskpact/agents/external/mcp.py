@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from taskpact.agents.external.gateway import Exchange
-from taskpact.agents.supervisor import Call, Result
+from taskpact.agents.supervisor import Call, ToolResult
 from taskpact.agents.tools import Tool
 
 SERVER = "taskpact"
@@ -13,7 +13,7 @@ MCP_PATH = "/mcp"
 TOOLS_PATH = "/tools"
 PROTOCOL = "2025-06-18"
 
-Answer = Callable[[Call], Awaitable[Result]]
+Answer = Callable[[Call], Awaitable[ToolResult]]
 
 
 async def serve_call(exchange: Exchange, answer: Answer) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import httpx2
 
+from taskpact.agents.connection import LaneConnection
 from taskpact.agents.external.gateway import Exchange
 from taskpact.agents.external.wire import MAX_KEPT_BYTES, Tap
-from taskpact.agents.line import Line
 from taskpact.settings import Lane
 
 _CHAT = "/v1/chat/completions"
@@ -21,10 +21,14 @@ _LOCAL_TOOLS = (None, "function", "custom", "namespace", "local_shell", "tool_se
 
 class Upstream:
     def __init__(self, lane_name: str, lane: Lane, redacted: Callable[[str], str]) -> None:
-        self._line, self._lane, self._redacted = Line(lane_name, lane), lane, redacted
+        self._connection, self._lane, self._redacted = (
+            LaneConnection(lane_name, lane),
+            lane,
+            redacted,
+        )
 
     async def aclose(self) -> None:
-        await self._line.http.aclose()
+        await self._connection.http.aclose()
 
     def objection(self, exchange: Exchange) -> str | None:
         paths, body = _PATHS[self._lane.api], exchange.body
@@ -48,8 +52,8 @@ class Upstream:
         headers = {name: value for name in _PASSED_HEADERS if (value := exchange.headers.get(name))}
         headers = {name: value for name, value in headers.items() if value.isascii()}
         headers |= {"content-type": "application/json", "accept-encoding": "identity"}
-        headers |= self._line.authorization
-        http, url = self._line.http, self._line.url + exchange.path.removeprefix("/v1")
+        headers |= self._connection.authorization
+        http, url = self._connection.http, self._connection.url + exchange.path.removeprefix("/v1")
         request = http.build_request("POST", url, headers=headers, content=json.dumps(body))
         try:
             response = await http.send(request, stream=True)
@@ -57,7 +61,7 @@ class Upstream:
                 return response
             said = await _beginning(response)
         except httpx2.RequestError as error:
-            raise self._line.silence(too_slow=isinstance(error, httpx2.ReadTimeout)) from None
+            raise self._connection.silence(too_slow=isinstance(error, httpx2.ReadTimeout)) from None
         raise self.failure(response.status_code, said, _retry_after(response))
 
     async def sample(self, path: str, body: dict[str, Any]) -> Tap:
@@ -86,7 +90,7 @@ class Upstream:
         return tap
 
     def failure(self, status: int, body: str, retry_after: float | None = None) -> Exception:
-        return self._line.failure(status, body, self._redacted, retry_after)
+        return self._connection.failure(status, body, self._redacted, retry_after)
 
 
 async def _beginning(response: httpx2.Response) -> str:

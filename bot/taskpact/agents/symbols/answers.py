@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from taskpact.agents.symbols.client import Client, Document
-from taskpact.agents.tools import Refusal
+from taskpact.agents.tools import ToolRefusal
 
 MAX_NAMESAKES = 5
 MAX_REFERENCES = 100
@@ -21,11 +21,11 @@ async def answer(client: Client, path: str, name: str | None, references: bool) 
         found = await client.places(document, line, column, references=references)
         places += [place for place in found if place not in places]
     if not places:
-        raise Refusal(f"`{name}` is not defined in the repository. Try `search`.")
+        raise ToolRefusal(f"`{name}` is not defined in the repository. Try `search`.")
     shown = places[:MAX_REFERENCES]
     documents = {path: document}
     for other in {other for other, _ in shown} - {path}:
-        with suppress(Refusal):  # a link repeats a file that is there under its real path
+        with suppress(ToolRefusal):  # a link repeats a file that is there under its real path
             documents[other] = await client.read(other)
     shown = [place for place in shown if place[0] in documents]
     if not references:
@@ -40,14 +40,14 @@ async def _positions(client: Client, document: Document, name: str) -> list[tupl
     """Where the file defines `name`, or else first mentions it."""
     named = [s for s in await client.outline(document) if f".{s.name}".endswith(f".{name}")]
     if len(named) > MAX_NAMESAKES:
-        raise Refusal(f"Say which: {', '.join(symbol.name for symbol in named)}.")
+        raise ToolRefusal(f"Say which: {', '.join(symbol.name for symbol in named)}.")
     if named:
         return [(symbol.line, symbol.column) for symbol in named]
     word = re.compile(rf"\b{re.escape(name.rpartition('.')[2])}\b")
     for number, line in enumerate(document.lines):
         if match := word.search(line):
             return [(number, len(line[: match.start()].encode("utf-16-le")) // 2)]
-    raise Refusal(f"`{name}` does not occur in `{document.path}`.")
+    raise ToolRefusal(f"`{name}` does not occur in `{document.path}`.")
 
 
 async def _source(client: Client, document: Document, line: int) -> str:

@@ -14,9 +14,9 @@ from lsprotocol import types as lsp
 from pygls.io_ import run_async
 from pygls.lsp.client import LanguageClient
 
+from taskpact.agents.lazy_server import Unavailable
 from taskpact.agents.symbols.launch import Stream, launched
-from taskpact.agents.tools import Refusal
-from taskpact.agents.warm import Unavailable
+from taskpact.agents.tools import ToolRefusal
 from taskpact.settings import LanguageServer
 from taskpact.workspace import WorkspaceError, Worktree
 
@@ -66,9 +66,9 @@ class Client:
         try:
             data = await self._tree.read_bytes(path)
         except WorkspaceError as error:
-            raise Refusal(str(error)) from None
+            raise ToolRefusal(str(error)) from None
         if len(data) > MAX_FILE_BYTES:
-            raise Refusal(f"`{path}` is too large for a language server. Use `search`.")
+            raise ToolRefusal(f"`{path}` is too large for a language server. Use `search`.")
         text = data.decode("utf-8-sig", errors="replace")
         return Document(path, text, re.split(r"\r\n|\r|\n", text))
 

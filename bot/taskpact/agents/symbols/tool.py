@@ -10,8 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from taskpact.agents.files import Search, reading_tools
-from taskpact.agents.tools import Refusal, Tool
-from taskpact.agents.warm import Warm
+from taskpact.agents.lazy_server import LazyServer
+from taskpact.agents.tools import Tool, ToolRefusal
 from taskpact.settings import LanguageServer
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.value import Value
@@ -52,7 +52,9 @@ async def symbol_tools(
 class _Finder:
     def __init__(self, tree: Worktree, servers: Mapping[str, LanguageServer]) -> None:
         self.tree, self.servers = tree, servers
-        self.warm = {name: Warm(partial(_connect, tree, name, s)) for name, s in servers.items()}
+        self.warm = {
+            name: LazyServer(partial(_connect, tree, name, s)) for name, s in servers.items()
+        }
 
     def language(self, path: str) -> str | None:
         return next((name for name, s in self.servers.items() if path.endswith(s.extensions)), None)
@@ -60,7 +62,7 @@ class _Finder:
     async def ask(self, given: Symbols) -> str:
         path = posixpath.normpath(given.path.removeprefix(f"{self.tree.shell.root}/"))
         if path.partition("/")[0] in ("", ".."):
-            raise Refusal(f"`{given.path}` is outside the repository.")
+            raise ToolRefusal(f"`{given.path}` is outside the repository.")
         if not (language := self.language(path)):
             return await self._search(given, f"No language server covers `{path}`")
         try:
@@ -69,7 +71,7 @@ class _Finder:
                 from taskpact.agents.symbols.answers import answer
 
                 return await answer(client, path, given.name, given.references)
-        except Refusal:
+        except ToolRefusal:
             raise
         except Exception:
             await self.warm[language].close()

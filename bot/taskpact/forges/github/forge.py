@@ -9,7 +9,7 @@ from taskpact.forges.github.changes import Changes
 from taskpact.forges.github.checks import Checks
 from taskpact.forges.github.client import Client
 from taskpact.forges.github.contents import Contents
-from taskpact.forges.github.examination import examine
+from taskpact.forges.github.doctor import examine
 from taskpact.forges.github.feedback import Feedback
 from taskpact.forges.github.installations import repositories
 from taskpact.forges.github.labels import Labels

@@ -9,7 +9,7 @@ from pathlib import Path
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.limits import Limits
 from taskpact.workspace.network import setup_files
-from taskpact.workspace.process import Command, Result, execute
+from taskpact.workspace.process import Command, ProcessResult, execute
 from taskpact.workspace.sandbox.hiding import Hiding
 from taskpact.workspace.sandbox.protocol import Mount
 from taskpact.workspace.sandbox.toolchain import OWN_PYTHON, outermost, tool_env, tool_folders
@@ -49,7 +49,7 @@ class Bubblewrap:
 
     async def run(
         self, command: Command, mounts: Sequence[Mount], *, setup: bool = False
-    ) -> Result:
+    ) -> ProcessResult:
         with ExitStack() as stack:
             fds: list[int] = []
 

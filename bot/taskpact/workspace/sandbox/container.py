@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.limits import Limits
 from taskpact.workspace.network import PROXIES, setup_files
-from taskpact.workspace.process import Command, Result, execute
+from taskpact.workspace.process import Command, ProcessResult, execute
 from taskpact.workspace.sandbox.hiding import Hiding
 from taskpact.workspace.sandbox.protocol import Mount
 
@@ -57,7 +57,7 @@ class Container:
 
     async def run(
         self, command: Command, mounts: Sequence[Mount], *, setup: bool = False
-    ) -> Result:
+    ) -> ProcessResult:
         with TemporaryDirectory(prefix="taskpact-") as temporary:
             folder = Path(temporary)
             # In a file, because any user can read arguments, and the engine keeps variables.
@@ -107,7 +107,7 @@ class Container:
         for verb in (["kill"], ["rm", "--force"]):
             await execute(Command([self._engine, *verb, name], ENGINE_SECONDS, _engine_env()))
 
-    def _explained(self, result: Result, report: bytes) -> Result:
+    def _explained(self, result: ProcessResult, report: bytes) -> ProcessResult:
         if result.stopped:
             return result
         if report == b"memory":

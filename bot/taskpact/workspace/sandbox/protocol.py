@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from taskpact.workspace.limits import Limits
-from taskpact.workspace.process import Command, Result
+from taskpact.workspace.process import Command, ProcessResult
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Sandbox(Protocol):
 
     async def run(
         self, command: Command, mounts: Sequence[Mount], *, setup: bool = False
-    ) -> Result:
+    ) -> ProcessResult:
         """Run `command` with its own environment and nothing of ours.
 
         `setup` also shows the host's certificates and package index settings.

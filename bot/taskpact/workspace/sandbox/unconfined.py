@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from taskpact.workspace.limits import Limits
-from taskpact.workspace.process import Command, Result, execute
+from taskpact.workspace.process import Command, ProcessResult, execute
 from taskpact.workspace.sandbox.protocol import Mount
 from taskpact.workspace.sandbox.toolchain import OWN_PYTHON, tool_env
 
@@ -26,5 +26,5 @@ class Unconfined:
 
     async def run(
         self, command: Command, mounts: Sequence[Mount], *, setup: bool = False
-    ) -> Result:
+    ) -> ProcessResult:
         return await execute(command)

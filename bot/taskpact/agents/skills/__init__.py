@@ -1,0 +1,1 @@
+"""Skills: their format, where their files come from, and the tool that loads them."""

@@ -1,0 +1,1 @@
+"""The audit of roles and skills: its rules, and a model as critic."""

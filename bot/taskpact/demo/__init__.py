@@ -1,0 +1,1 @@
+"""The bundled demo: a shop, and a scripted model that works on it."""

@@ -1,0 +1,1 @@
+"""`run`, `plan`, `verify` and `audit` on a local repository."""

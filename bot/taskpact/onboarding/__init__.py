@@ -1,0 +1,1 @@
+"""The checks of `doctor`, and the guesses and files of `init`."""

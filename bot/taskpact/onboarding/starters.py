@@ -1,0 +1,82 @@
+"""The files that `init` writes."""
+
+from collections.abc import Sequence
+from textwrap import indent
+
+from taskpact.onboarding.guess import Guess
+from taskpact_policies.spec.syntax import quoted
+
+
+def policy(guesses: Sequence[Guess]) -> str:
+    setup = [f"  - {quoted(command)}\n" for guess in guesses for command in guess.setup]
+    checks = [
+        f"  - cmd: {quoted(guess.test)}\n    expect: all tests pass\n"
+        for guess in guesses
+        if guess.test
+    ]
+    no_setup, no_checks = (
+        "# setup: [make deps]\n",
+        "# integration: [{cmd: make test, expect: passes}]\n",
+    )
+    return (
+        "# Read from the default branch only. `taskpact schema policy` lists every key.\n\n"
+        "# Runs before agents and checks. It is the only step with network.\n"
+        + ("".join(["setup:\n", *setup]) if setup else no_setup)
+        + "\n# Must pass on each change, merged with its base.\n"
+        + ("".join(["integration:\n", *checks]) if checks else no_checks)
+    )
+
+
+def issue_form(guesses: Sequence[Guess]) -> str:
+    return f"""\
+name: Task
+description: A contract for a change. Nothing runs until a maintainer approves it.
+body:
+  - type: textarea
+    id: background
+    attributes:
+      label: Background
+      description: For people. The implementer sees only the spec.
+  - type: textarea
+    id: spec
+    attributes:
+      label: Spec
+      description: Replace the example's values. Taskpact replies with what it understood.
+      render: yaml
+      value: |
+{indent(_spec(guesses), " " * 8)}\
+    validations:
+      required: true
+"""
+
+
+def pull_template(guesses: Sequence[Guess]) -> str:
+    return f"""\
+## What and why
+
+<!-- To have Taskpact hold this PR to a spec, fill this in and move it out of the comment.
+If an issue has the spec already, write "Closes" and the issue's number instead.
+
+```yaml
+{_spec(guesses)}```
+-->
+"""
+
+
+def _spec(guesses: Sequence[Guess]) -> str:
+    test = next((guess.test for guess in guesses if guess.test), "make test")
+    return f"""\
+task_id: T-1
+goal: Say what is true once the task is done.
+scope:
+  allowed_paths: [src/, tests/]
+  forbidden_paths: [.github/]
+acceptance:
+  - cmd: {quoted(test)}
+    expect: all tests pass
+forbidden_moves:
+  - no-dependency-changes
+  - Do not weaken or skip a test.
+done_signal: Say what changed and why. If a check cannot pass, stop and say which.
+budget: {{max_turns: 40, max_minutes: 25}}
+"""

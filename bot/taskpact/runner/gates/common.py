@@ -1,0 +1,28 @@
+"""What the gates share."""
+
+from dataclasses import dataclass
+
+from taskpact.runner.environment import RunEnvironment, SetupFailed
+from taskpact_policies.evidence import Verdict
+
+
+@dataclass(frozen=True)
+class Commits:
+    head: str
+    base: str  # where the head left its base branch
+    base_tip: str
+
+
+async def setup_verdict(environment: RunEnvironment, failure: SetupFailed, base: str) -> Verdict:
+    children = (failure.verdict,)
+    try:
+        await environment.check_commit(base, [], base)
+    except SetupFailed:
+        sentence = "Could not run: the policy's `setup` fails on the base too."
+        return Verdict(status="error", sentence=sentence, children=children)
+    sentence = "The policy's `setup` works on the base, but not with this change."
+    return Verdict(status="failed", sentence=sentence, children=children)
+
+
+def note(sentence: str) -> Verdict:
+    return Verdict(status="note", sentence=sentence)

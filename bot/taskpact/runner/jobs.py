@@ -1,0 +1,101 @@
+"""From an assignment to its outcome, with every failure given its cause."""
+
+from collections.abc import Awaitable, Sequence
+from functools import partial
+
+from taskpact.agents.roles import RoleError
+from taskpact.agents.supervisor import ModelFault
+from taskpact.runner.environment import RunEnvironment, SetupFailed
+from taskpact.runner.gates import run_gate
+from taskpact.runner.gates.common import Commits
+from taskpact.runner.lease import Assignment, RunInput
+from taskpact.runner.outcomes import blocked, faulted, lost
+from taskpact.runner.sessions.implementer import catch_up, implement
+from taskpact.runner.sessions.metering import escapes_budget
+from taskpact.runner.sessions.phases import run_phase
+from taskpact.runner.sessions.planner import Planner
+from taskpact.runner.sessions.reader import lane_of
+from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
+from taskpact.workspace.workspace import Workspace
+from taskpact_policies.gates import gate_named
+from taskpact_policies.history import Past
+from taskpact_policies.lifecycle.events import Logged
+from taskpact_policies.lifecycle.model import Request
+from taskpact_policies.lifecycle.runs import Hold, Outcome
+
+
+async def run_job(assignment: Assignment, workspace: Workspace) -> Outcome:
+    return await _with_causes(_run(assignment, workspace))
+
+
+async def run_plan(
+    run_input: RunInput, request: Request, history: Sequence[Past], workspace: Workspace
+) -> Outcome:
+    async def plan() -> Outcome:
+        branch = run_input.facts.default_branch
+        tip = await workspace.mirror.fetch(await run_input.lease.remote(), f"refs/heads/{branch}")
+        if not tip:
+            return blocked(f"The repository has no branch `{branch}`.")
+        environment = RunEnvironment(workspace, run_input.facts.policy, tip, run_input.settings)
+        planner = Planner(environment, lane_of(run_input))
+        return await planner.plan(request.text, request.guidance, history)
+
+    return await _with_causes(plan())
+
+
+async def _with_causes(work: Awaitable[Outcome]) -> Outcome:
+    try:
+        return await work
+    except SetupFailed as failure:
+        hold = Hold(sentence=failure.verdict.sentence, evidence=failure.verdict)
+        return Outcome(name="setup_failed", hold=hold)
+    except ModelFault as fault:
+        return faulted(fault)
+    except (SandboxUnavailable, PushRefused, RoleError) as error:
+        return blocked(str(error))
+    except WorkspaceError as error:
+        return lost(str(error))
+
+
+async def _run(assignment: Assignment, workspace: Workspace) -> Outcome:
+    if (lane := assignment.lane) and escapes_budget(assignment, lane):
+        return blocked(
+            f"`max_usd` cannot be kept to, since the price of `{lane.model}` is unknown. "
+            f"Set `lanes.{assignment.lane_name}.prices`."
+        )
+    mirror, change, facts = workspace.mirror, assignment.change, assignment.facts
+    remote = await assignment.lease.remote()
+    tips = {}
+    for branch in dict.fromkeys([facts.default_branch, change.base]):
+        if not (tip := await mirror.fetch(remote, f"refs/heads/{branch}")):
+            return blocked(f"The repository has no branch `{branch}`.")
+        tips[branch] = tip
+    key, base_tip = assignment.run.job.key, tips[change.base]
+    head = key.head if key else change.head or base_tip
+    await mirror.fetch_commit(remote, head)
+    base = await mirror.merge_base(base_tip, head)
+    if not base:
+        return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
+    queued = key is not None and key.head != change.head  # a merge queue mixes in anyone's PRs
+    own_code = not (queued or any(terms.head for terms in assignment.contract.terms))
+    trusted, keep_log = tips[facts.default_branch], partial(_keep_log, assignment)
+    environment = RunEnvironment(
+        workspace, facts.policy, trusted, assignment.settings, own_code, keep_log
+    )
+    if assignment.run.job.kind == "consult":
+        planner = Planner(environment, lane_of(assignment))
+        return await planner.consult(assignment.contract, change, head)
+    if key and (gate := gate_named(assignment.run.job.kind)):
+        commits = Commits(head, base, base_tip)
+        result = await run_gate(gate.name, key, assignment, environment, commits)
+        status = result.verdict.status
+        return Outcome(name="error" if status == "note" else status, result=result)
+    if not assignment.phase.writes:
+        return await run_phase(assignment, environment, head, base)
+    if change.work.catch_up:
+        return await catch_up(assignment, environment, head, base_tip)
+    return await implement(assignment, environment, head, base)
+
+
+async def _keep_log(run_input: RunInput, command: str, text: str) -> None:
+    await run_input.lease.report(Logged(run_input.run.id, command, text))

@@ -1,0 +1,25 @@
+"""Holding a diff to the forbidden moves that code can check."""
+
+from collections.abc import Sequence
+
+from taskpact.runner.environment import RunEnvironment
+from taskpact_policies.evidence import FileChange, Verdict
+from taskpact_policies.lifecycle.contract import Contract
+from taskpact_policies.moves import judge_moves, to_read
+
+
+async def moves(
+    environment: RunEnvironment,
+    contract: Contract,
+    changes: Sequence[FileChange],
+    base: str,
+    head: str,
+) -> list[Verdict]:
+    contents = {
+        change.path: (
+            b"" if change.kind == "added" else await environment.mirror.read(base, change.path),
+            b"" if change.kind == "deleted" else await environment.mirror.read(head, change.path),
+        )
+        for change in to_read(contract.tasks, changes)
+    }
+    return judge_moves(contract.tasks, changes, contents)

@@ -1,0 +1,20 @@
+"""The outcomes of a run that could not do its job."""
+
+from taskpact.agents.supervisor import ModelFault
+from taskpact_policies.lifecycle.runs import Fault, Hold, Outcome
+
+
+def blocked(sentence: str) -> Outcome:
+    return Outcome(name="blocked", hold=Hold(sentence=sentence))
+
+
+def faulted(fault: ModelFault) -> Outcome:
+    if fault.cause == "settings":
+        return blocked(fault.message)
+    cause = Fault(cause="provider", message=fault.message, retry_after=fault.retry_after)
+    return Outcome(name="provider", fault=cause)
+
+
+def lost(message: str, retry_after: float | None = None) -> Outcome:
+    fault = Fault(cause="infrastructure", message=message, retry_after=retry_after)
+    return Outcome(name="infrastructure", fault=fault)

@@ -1,0 +1,1 @@
+"""Agent sessions: the implementer, the planner, the reviewer and the other phases."""

@@ -1,0 +1,30 @@
+"""Counting what each turn of a session costs."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from taskpact.agents.prices import has_price, priced
+from taskpact.agents.supervisor import Turn
+from taskpact.runner.lease import Assignment, RunInput
+from taskpact.settings import Lane
+from taskpact_policies.lifecycle.budget import budget_of
+from taskpact_policies.lifecycle.events import Turned
+
+
+def meter(run_input: RunInput) -> Callable[[Turn], Awaitable[None]]:
+    async def on_turn(turn: Turn) -> None:
+        calls = "; ".join(turn.calls) or "(no tool call)"
+        run_input.lease.tell(f"{turn.usage.prompt_tokens:>7,} tokens  {calls}")
+        usage = (
+            await asyncio.to_thread(priced, run_input.lane, turn.usage)
+            if run_input.lane
+            else turn.usage
+        )
+        await run_input.lease.report(Turned(run_input.run.id, usage, turn.seconds))
+
+    return on_turn
+
+
+def escapes_budget(assignment: Assignment, lane: Lane) -> bool:
+    """What has no price would never count towards `max_usd`."""
+    return bool(budget_of(assignment.contract, assignment.facts).max_usd) and not has_price(lane)

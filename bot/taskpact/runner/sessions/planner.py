@@ -1,0 +1,123 @@
+"""A planner's session: it reads, and ends with a spec, a decision or a question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from taskpact.agents.tools import Close, Question, Tool, ToolRefusal
+from taskpact.runner.environment import RunEnvironment
+from taskpact.runner.outcomes import blocked
+from taskpact.runner.sessions.briefs import amendment_brief, plan_brief
+from taskpact.runner.sessions.reader import SessionLane, read_through
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.history import Past
+from taskpact_policies.lifecycle.contract import Contract
+from taskpact_policies.lifecycle.model import Change
+from taskpact_policies.lifecycle.runs import Hold, Outcome
+from taskpact_policies.redact import redact
+from taskpact_policies.scope import AllowedPaths
+from taskpact_policies.spec.coherence import coherence_problems
+from taskpact_policies.spec.digest import as_yaml
+from taskpact_policies.spec.reader import read_yaml
+from taskpact_policies.spec.schema import Spec
+
+MAX_PROPOSALS = 4
+MAX_SPEC_BYTES = 50_000  # it must fit an issue
+MAX_WORDS_BYTES = 3000
+
+
+class Proposal(BaseModel):
+    spec: str
+
+
+class Decision(BaseModel):
+    answer: str
+
+
+@dataclass
+class Planner:
+    environment: RunEnvironment
+    session_lane: SessionLane
+    _outcome: Outcome | None = None
+    _proposals: int = 0
+
+    async def plan(self, request: str, guidance: str, history: Sequence[Past]) -> Outcome:
+        async def propose(said: Proposal) -> str:
+            text, _ = self._valid(said.spec)
+            raise self._close(Outcome(name="proposed", proposal=text))
+
+        files = list(await self.environment.mirror.files(self.environment.trusted))
+        prompt = plan_brief(request, guidance, self.environment.policy, files, history)
+        tools = [Tool("propose", "Propose the spec, as YAML.", Proposal, propose)]
+        return await self._session(self.environment.trusted, prompt, tools)
+
+    async def consult(self, contract: Contract, change: Change, head: str) -> Outcome:
+        task = contract.tasks[0]
+
+        async def propose(said: Proposal) -> str:
+            _, spec = self._valid(said.spec)
+            if [one.task_id for one in spec.tasks] != [task.task_id]:
+                raise ToolRefusal(f"Propose the one task `{task.task_id}`, amended.")
+            amended = spec.tasks[0].but(depends_on=task.depends_on, owns=task.owns)
+            if amended == task:
+                raise ToolRefusal("That is the task as it stands. If it needs no change, `decide`.")
+            raise self._close(Outcome(name="proposed", proposal=as_yaml(amended)))
+
+        async def decide(said: Decision) -> str:
+            raise self._close(Outcome(name="decided", decision=self._words(said.answer)))
+
+        tools = [Tool("decide", "Answer, within the contract.", Decision, decide)]
+        if change.kind == "task":  # a feature's tasks are finished, and so immutable
+            about = "Propose the amended task, as YAML, without `depends_on` and `owns`."
+            tools.append(Tool("propose", about, Proposal, propose))
+        return await self._session(
+            head, amendment_brief(contract, self.environment.policy, change), tools
+        )
+
+    async def _session(self, commit: str, prompt: str, tools: list[Tool]) -> Outcome:
+        async def ask(said: Question) -> str:
+            hold = Hold(sentence="The planner asks:", questions=(self._words(said.question),))
+            raise self._close(Outcome(name="question", hold=hold))
+
+        tools = [*tools, Tool("ask", "Hand the matter to a maintainer.", Question, ask)]
+        reason = await read_through(
+            self.environment, self.session_lane, commit, "planner", prompt, tools
+        )
+        return self._outcome or blocked(f"The planner came to no end (`{reason}`).")
+
+    def _valid(self, text: str) -> tuple[str, Spec]:
+        text = redact(text, self.environment.secrets).strip() + "\n"
+        spec, errors = self._errors(text)
+        if spec and not errors:
+            return text, spec
+        self._proposals += 1
+        if self._proposals < MAX_PROPOSALS:
+            raise ToolRefusal("\n".join(["Mend these, and propose it again:", *errors]))
+        found = tuple(Verdict(status="failed", sentence=error) for error in errors[:20])
+        sentence = f"The planner's spec had errors {MAX_PROPOSALS} times."
+        hold = Hold(
+            sentence=sentence, evidence=Verdict(status="failed", sentence=sentence, children=found)
+        )
+        raise self._close(Outcome(name="invalid", hold=hold))
+
+    def _errors(self, text: str) -> tuple[Spec | None, list[str]]:
+        if len(text.encode(errors="replace")) > MAX_SPEC_BYTES:
+            return None, [f"The spec is over {MAX_SPEC_BYTES:,} bytes."]
+        if "```" in text:
+            return None, ["Send the YAML alone, with no fence around it or in it."]
+        reading, policy = read_yaml(text), self.environment.policy
+        spec, problems = reading.spec, reading.errors
+        if spec and policy.coherence == "always":
+            problems = coherence_problems(spec)
+        errors = [f"Line {p.line}, `{p.field}`: {p.message} {p.example or ''}" for p in problems]
+        return spec, [*errors, *(AllowedPaths.of(spec.tasks, policy).warnings() if spec else ())]
+
+    def _words(self, text: str) -> str:
+        if not text.strip():
+            raise ToolRefusal("Say it in words.")
+        return self.environment.words(text, MAX_WORDS_BYTES)
+
+    def _close(self, outcome: Outcome) -> Close:
+        self._outcome = outcome
+        return Close()

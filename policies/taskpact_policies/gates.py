@@ -1,0 +1,45 @@
+"""The gates, in the order in which they run. Rules ask for a property, never for a name."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from taskpact_policies.policy import Policy
+
+Gate = Literal["verifier", "integration", "review"]
+
+
+@dataclass(frozen=True)
+class GateSpec:
+    name: Gate
+    # Given the policy, and the names of the server's lanes.
+    enabled: Callable[[Policy, Collection[str]], bool] = lambda policy, lanes: True
+    inner: bool = False  # it also runs on a task's PR inside a feature
+    role: str | None = None  # the model that it needs
+    # It tests the head merged with the base's tip: again when the base moves before a merge, and on
+    # a merge queue's commit. After a failure, the agent gets the base merged in.
+    on_base_tip: bool = False
+    local: bool = False  # `taskpact verify` runs it
+
+    @property
+    def check(self) -> str:
+        return f"taskpact/{self.name}"
+
+
+def _has_reviewer(policy: Policy, lanes: Collection[str]) -> bool:
+    # A reviewer that the policy names but the server lacks is an error, not a missing check.
+    return policy.review and ("default" in lanes or (bool(lanes) and "reviewer" in policy.lanes))
+
+
+GATES = (
+    GateSpec("verifier", inner=True, local=True),
+    GateSpec("integration", on_base_tip=True, local=True),
+    GateSpec("review", enabled=_has_reviewer, role="reviewer"),
+)
+FIRST_GATE = GATES[0]
+[BASE_TIP_GATE] = (gate for gate in GATES if gate.on_base_tip)
+
+
+def gate_named(kind: str) -> GateSpec | None:
+    """None for a kind of run that is no gate."""
+    return next((gate for gate in GATES if gate.name == kind), None)

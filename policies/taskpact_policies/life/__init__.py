@@ -1,1 +1,0 @@
-"""The life of a task: the model, and the rules `record`, `wanted` and `status`."""

@@ -1,0 +1,139 @@
+"""What the body of an issue or PR says now, and which changes follow from that."""
+
+from taskpact_policies.annealing import overreach
+from taskpact_policies.lifecycle import branches
+from taskpact_policies.lifecycle.contract import Terms
+from taskpact_policies.lifecycle.events import BodySeen, PullState
+from taskpact_policies.lifecycle.model import WHOLE, Change, Pact, Task, Work
+from taskpact_policies.spec.coherence import coherence_problems
+from taskpact_policies.spec.digest import digest
+from taskpact_policies.spec.reader import Reading
+from taskpact_policies.spec.schema import Spec
+
+
+def seen(pact: Pact, event: BodySeen) -> None:
+    pact.title, pact.author, pact.facts = event.title, event.author, event.facts
+    pact.annealing = pact.annealing or event.annealing
+    pact.had_spec = pact.had_spec or event.reading is not None
+    spec = _accept(pact, event.reading)
+    pull = event.pull or event.linked
+    head = pull.head if pull and not pull.trusted else None
+    live = {
+        task.task_id.lower(): Terms(
+            task=task, shared=spec.shared, digest=digest(spec.shared, task, head), head=head
+        )
+        for task in spec.tasks
+    }
+    known = pact.tasks
+    pact.tasks = {key: known.get(key) or Task(id=live[key].task.task_id) for key in live} | known
+    for key, task in pact.tasks.items():
+        _revise(pact, task, live.get(key))
+    if event.pull:
+        _adopt(pact, event.pull)
+    else:
+        _link(pact, event.linked)
+        _lay_out(pact)
+    if not event.open:
+        close(pact)
+    pact.open = event.open
+
+
+def close(pact: Pact) -> None:
+    """Reopening returns to `pending_human`, so approvals end here."""
+    pact.open, pact.request = False, None
+    for change in pact.changes.values():
+        branches.withdraw(pact, change)
+    for task in pact.tasks.values():
+        task.cancelled = False
+
+
+def _accept(pact: Pact, reading: Reading | None) -> Spec:
+    pact.errors, pact.warnings = (reading.errors, reading.warnings) if reading else ((), ())
+    spec = reading.spec if reading else None
+    if spec and pact.facts.policy.coherence == "always":
+        pact.errors = coherence_problems(spec)
+    if spec and pact.annealing:
+        pact.errors = overreach(spec)
+    return spec if spec and not pact.errors else Spec(tasks=())
+
+
+def _revise(pact: Pact, task: Task, terms: Terms | None) -> None:
+    change = pact.changes.get(task.key) or pact.changes.get(WHOLE)
+    if change and change.merged and task.key in change.task_keys:
+        task.edited_when_done = bool(terms and task.live and terms.task != task.live.task)
+        return
+    if terms == task.live:
+        return
+    task.previous = task.previous or task.live
+    task.live = terms
+    if terms:
+        task.id = terms.task.task_id
+        if terms.digest not in task.digests:
+            task.digests.append(terms.digest)
+    if not task.approval or (terms and terms.digest == task.approval.terms.digest):
+        return
+    approved = task.approval.terms
+    only_pushed = terms and (terms.task, terms.shared) == (approved.task, approved.shared)
+    if change and change.claimed and not only_pushed:
+        task.drifted = True
+    elif not (pact.errors and pact.feature):  # a slip in one task must not cost the others theirs
+        task.approval = None
+
+
+def _adopt(pact: Pact, pull: PullState) -> None:
+    if not pact.had_spec:
+        return
+    change = pact.changes.setdefault(
+        WHOLE, Change(key=WHOLE, kind="adopted", task_keys=[], branch=pull.branch, base=pull.base)
+    )
+    change.task_keys = [task.key for task in pact.listed()]
+    branches.pull_seen(pact, change, pull)
+
+
+def _link(pact: Pact, pull: PullState | None) -> None:
+    """A task that people do takes their PR as its change, for as long as the PR says so."""
+    for key, change in pact.changes.items():
+        if change.merged or len(pact.changes) > 1:
+            continue
+        if change.kind == "adopted" and (not pull or pull.number != change.pr):
+            change.kind, change.claimed, change.work = "task", False, Work()
+            change.pr = change.head = change.pushed = None
+            pact.tasks[key].drifted = False
+            if not _as_approved(pact.tasks[key]):
+                pact.tasks[key].approval = None
+        if pull:
+            change.kind, change.branch = "adopted", pull.branch
+            branches.pull_seen(pact, change, pull)
+
+
+def _as_approved(task: Task) -> bool:
+    return task.approval is not None and task.live == task.approval.terms
+
+
+def _lay_out(pact: Pact) -> None:
+    """One change per task, and one for the whole if there are several. Claimed ones stay put."""
+    tasks = pact.listed()
+    feature_branch = f"pact/{pact.ref.number}"
+    kept = {
+        key: change
+        for key, change in pact.changes.items()
+        if change.claimed or change.head or change.run
+    }
+    if sum(bool(task.live) for task in tasks) > 1 or WHOLE in kept:
+        whole = pact.changes.get(WHOLE) or Change(
+            key=WHOLE, kind="feature", task_keys=[], branch=feature_branch, base=""
+        )
+        whole.task_keys = [task.key for task in tasks]
+        if WHOLE not in kept:
+            whole.base = pact.facts.default_branch
+        kept[WHOLE] = whole
+    for task in tasks:
+        if task.key not in kept:
+            change = pact.changes.get(task.key) or Change(
+                key=task.key, kind="task", task_keys=[task.key], branch="", base=""
+            )
+            change.answers = list(kept[WHOLE].answers) if WHOLE in kept else change.answers
+            change.branch = f"{feature_branch}-{task.id}"
+            change.base = feature_branch if WHOLE in kept else pact.facts.default_branch
+            kept[task.key] = change
+    pact.changes = kept

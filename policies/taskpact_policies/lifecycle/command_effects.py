@@ -1,0 +1,218 @@
+"""What each comment command does. A refused one changes nothing and gets a reason."""
+
+from collections.abc import Callable
+
+from taskpact_policies.commands import COMMANDS, Command, Mistake
+from taskpact_policies.lifecycle.approval import CommandRefusal, approval_line, approve
+from taskpact_policies.lifecycle.branches import resume, withdraw
+from taskpact_policies.lifecycle.events import Amnesia, Commanded
+from taskpact_policies.lifecycle.landing import MergeOrder
+from taskpact_policies.lifecycle.model import WHOLE, Answer, Change, Pact
+from taskpact_policies.lifecycle.notices import Help, Reply
+from taskpact_policies.lifecycle.phases import recall_implementer
+from taskpact_policies.lifecycle.planning import ask_for_plan, decide
+from taskpact_policies.lifecycle.runs import Spent
+from taskpact_policies.lifecycle.staffing import bot_works_on, needs_session
+from taskpact_policies.lifecycle.stage import BLOCKED, QUEUED, UNCONSENTED, Stage, stage
+from taskpact_policies.lifecycle.status import change_status
+
+MAX_FEEDBACK = 100
+
+
+def obey(pact: Pact, event: Commanded, now: float) -> None:
+    if event.key in pact.seen:
+        return
+    pact.seen.append(event.key)
+    command, key = event.command, f"reply-{event.key}"
+    try:
+        if isinstance(command, Mistake):
+            raise CommandRefusal(command.reason, command.usage)
+        if command.name == "help":
+            if _gets_reply(pact, event, "help"):
+                pact.outbox[key] = Help(number=event.number)
+            return
+        _authorise(pact, event, command)
+        if command.name == "approve":
+            approve(pact, command.targets, event.by, event.body_vouched, now)
+        elif command.name == "plan":
+            ask_for_plan(pact, event, command.text)
+        else:
+            EFFECTS[command.name](pact, event, command, now)
+        pact.commands += 1
+        if command.ignored:
+            raise CommandRefusal(
+                f"Only the first command counted, not `/pact {command.ignored[0]}`."
+            )
+    except CommandRefusal as refusal:
+        if not event.implied and _gets_reply(pact, event, "refusal"):
+            pact.outbox[key] = Reply(
+                number=event.number, sentence=refusal.sentence, command=refusal.command
+            )
+
+
+def forget_approvals(pact: Pact, event: Amnesia) -> None:
+    """The commands that we missed may have cancelled or replaced any of them."""
+    pact.commands = event.commands
+    pact.request = None
+    for change in pact.changes.values():
+        withdraw(pact, change)
+
+
+def _gets_reply(pact: Pact, event: Commanded, kind: str) -> bool:
+    told = f"{kind}:{event.by}"
+    if event.can_write:
+        return True
+    if told in pact.told:
+        return False
+    pact.told.append(told)
+    return True
+
+
+def _authorise(pact: Pact, event: Commanded, command: Command) -> None:
+    as_author = COMMANDS[command.name].who == "writer_or_author" and event.by == pact.author
+    if not event.can_write and not as_author:
+        raise CommandRefusal(f"`/pact {command.name}` needs write permission on this repository.")
+    if not pact.open:
+        raise CommandRefusal("This is closed. Reopen it first.")
+
+
+def _addressed(pact: Pact, event: Commanded) -> list[Change]:
+    """On a task's own PR a command means that task; on the issue, all of them."""
+    changes = [change for change in pact.changes.values() if not change.merged]
+    own = [c for c in pact.changes.values() if c.pr == event.number and c.key in pact.tasks]
+    return [change for change in own if not change.merged] if own else changes
+
+
+def _restart(change: Change) -> None:
+    change.tally = change.tally.but(interventions=change.tally.interventions + 1)
+    work = change.work
+    work.hold, work.faults, work.not_before = None, [], 0
+
+
+def _answer(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    asking = [
+        (change, hold)
+        for change in _addressed(pact, event)
+        if (hold := change.work.hold) and hold.kind == "question"
+    ]
+    if not asking:
+        raise CommandRefusal("No question is open here.")
+    named = command.text.partition(":")[0].strip().lower()
+    asking = [pair for pair in asking if pair[0].key == named] or asking
+    change, hold = asking[0]
+    if len(asking) > 1:
+        raise CommandRefusal(
+            "Several tasks ask. Name one.", f"/pact answer {pact.name_of(change)}: TEXT"
+        )
+    decide(pact, Answer(questions=hold.questions, text=command.text, by=event.by))
+    _restart(change)
+
+
+def _retry_helps(pact: Pact, change: Change) -> bool:
+    at, work = stage(pact, change), change.work
+    if at in QUEUED | {Stage.WORKING, Stage.VERIFYING}:
+        return bool(work.faults or work.delay) and not change.run
+    if at in (Stage.BAD_POLICY, Stage.DEPENDENCY_LOST):
+        return work.hold is not None
+    return at in BLOCKED | {Stage.STOPPED, Stage.DRIFT_UNDONE}
+
+
+def _retry(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    stuck = [change for change in _addressed(pact, event) if _retry_helps(pact, change)]
+    if not stuck:
+        line = approval_line(pact)
+        why = "The spec as it stands needs approval." if line else "Nothing here is blocked."
+        raise CommandRefusal(why, line)
+    for change in stuck:
+        _restart(change)
+        resume(change)
+        change.work.stuck = 0
+        change.spent, change.work.failures, change.work.echo_rejections = Spent(), 0, 0
+        if not all(result.verdict.passed for result in pact.results(change).values()):
+            change.round += 1
+        for task in pact.tasks_of(change):
+            if task.live and task.approval and task.live.digest == task.approval.terms.digest:
+                task.previous, task.drifted = None, False
+
+
+def _verify(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    changes, gated = _addressed(pact, event), BLOCKED | {Stage.VERIFYING, Stage.VERIFIED}
+    ready = [change for change in changes if change.head and stage(pact, change) in gated]
+    if not ready:
+        if line := approval_line(pact):
+            raise CommandRefusal("No gate runs until the spec as it stands is approved.", line)
+        if any(needs_session(change) and change.claimed for change in changes):
+            raise CommandRefusal("The gates run by themselves once the agent has finished.")
+        raise CommandRefusal("There is no commit to verify yet.")
+    for change in ready:
+        _restart(change)
+        change.work.finished, change.round = True, change.round + 1
+
+
+def _cancel(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    tasks = [
+        task
+        for change in _addressed(pact, event)
+        for task in pact.tasks_of(change)
+        if not task.cancelled and not pact.change_of(task).merged
+    ]
+    feature = pact.feature if any(c is pact.feature for c in _addressed(pact, event)) else None
+    if not tasks and not pact.request and not (feature and not feature.stopped):
+        raise CommandRefusal("There is nothing here to cancel.")
+    pact.request = None
+    if feature:
+        withdraw(pact, feature)
+    for task in tasks:
+        task.approval, task.drifted, task.cancelled = None, False, True
+
+
+def _fix(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    change = _pull_addressed(pact, event)
+    if not bot_works_on(pact, change):
+        raise CommandRefusal(
+            "No agent works on this PR. Push the fix yourself, and the gates run again."
+        )
+    if stage(pact, change) in UNCONSENTED:
+        raise CommandRefusal("The spec as it stands needs approval.", approval_line(pact))
+    fresh = {key: words for key, words in event.feedback if key not in pact.heard}
+    notes = [words for words in (*fresh.values(), command.text) if words]
+    if not notes:
+        raise CommandRefusal("There is no new review feedback. Say what to fix.", "/pact fix TEXT")
+    pact.heard += fresh
+    _restart(change)
+    recall_implementer(change)
+    work = change.work
+    work.feedback = [*work.feedback, *notes][-MAX_FEEDBACK:]
+    work.finished, work.failures, change.round = False, 0, change.round + 1
+
+
+def _merge(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    change = _pull_addressed(pact, event)
+    key = pact.gate_key(change)
+    if pact.annealing:
+        raise CommandRefusal("Only a person can merge a change to the bot's own instructions.")
+    if change.merge and change.merge.key == key:
+        raise CommandRefusal("It is waiting to be merged already.")
+    if not key or stage(pact, change) is not Stage.VERIFIED:
+        head, state = (change.head or "")[:7], change_status(pact, change)
+        raise CommandRefusal(f"`{head}` is not verified: it is `{state.state}`.", state.command)
+    change.merge, change.merge_refusal = MergeOrder(key=key, by=event.by, at=now), None
+
+
+def _pull_addressed(pact: Pact, event: Commanded) -> Change:
+    """On the issue of a feature, that is the feature's PR."""
+    changes = _addressed(pact, event)
+    change = next((c for c in changes if c.key == WHOLE), changes[0] if changes else None)
+    if not change or not change.pr or change.pr_closed:
+        raise CommandRefusal("There is no open PR here.")
+    return change
+
+
+EFFECTS: dict[str, Callable[[Pact, Commanded, Command, float], None]] = {
+    "answer": _answer,
+    "retry": _retry,
+    "verify": _verify,
+    "cancel": _cancel,
+    "fix": _fix,
+    "merge": _merge,
+}

@@ -1,0 +1,237 @@
+"""Facts that `record` stores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from taskpact_policies.commands import Command, Mistake
+from taskpact_policies.echo import Echo
+from taskpact_policies.evidence import Usage
+from taskpact_policies.history import Past
+from taskpact_policies.lifecycle.landing import Standing
+from taskpact_policies.lifecycle.model import Facts, Progress, Receipt
+from taskpact_policies.lifecycle.runs import Outcome
+from taskpact_policies.spec.reader import Reading
+
+
+@dataclass(frozen=True)
+class PullState:
+    number: int
+    branch: str
+    head: str
+    base: str
+    open: bool
+    merged: bool
+    trusted: bool = True  # not from a fork, and by an author with write permission
+
+
+@dataclass(frozen=True)
+class BodySeen:
+    title: str
+    author: str
+    open: bool
+    reading: Reading | None
+    facts: Facts
+    pull: PullState | None = None  # set if the body is a PR's
+    linked: PullState | None = None  # the PR in which people do the task
+    annealing: bool = False  # the bot itself filed it, to mend roles and skills
+
+
+@dataclass(frozen=True)
+class ThreadGone:
+    pass
+
+
+@dataclass(frozen=True)
+class RepoLost:
+    facts: Facts
+
+
+@dataclass(frozen=True)
+class Amnesia:
+    """The forge shows commands that this database never saw: it was lost or restored."""
+
+    commands: int
+
+
+@dataclass(frozen=True)
+class PullSeen:
+    change: str
+    pull: PullState
+
+
+@dataclass(frozen=True)
+class PullOpened:
+    change: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Comments that are no commands, or too old to count."""
+
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Commanded:
+    key: str
+    number: int
+    by: str
+    can_write: bool
+    command: Command | Mistake
+    # The body's author may write, and the body cannot have changed unseen before the comment.
+    body_vouched: bool = False
+    feedback: tuple[tuple[str, str], ...] = ()  # what maintainers wrote in reviews, by key
+    request: str | None = None  # the issue's title and body, for `plan`
+    implied: bool = False  # by a review that requests changes; it is never refused aloud
+
+
+@dataclass(frozen=True)
+class BranchAdvanced:
+    change: str
+    accepted: str | None
+    tip: str
+    people_changed: tuple[str, ...] = ()
+    absorbed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BranchLost:
+    """People rewrote or deleted it, or pushed what conflicts with the accepted head."""
+
+    change: str
+    tip: str | None
+
+
+@dataclass(frozen=True)
+class ForgeRefused:
+    change: str
+    message: str
+
+
+@dataclass(frozen=True)
+class StandingSeen:
+    change: str
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class Enqueued:
+    change: str
+
+
+@dataclass(frozen=True)
+class MergeRefused:
+    change: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Tidied:
+    change: str
+
+
+@dataclass(frozen=True)
+class HistorySeen:
+    history: Sequence[Past]
+
+
+@dataclass(frozen=True)
+class IssuesSeen:
+    issues: dict[int, Progress]
+
+
+@dataclass(frozen=True)
+class Proposed:
+    number: int
+
+
+@dataclass(frozen=True)
+class Posted:
+    key: str
+
+
+@dataclass(frozen=True)
+class Shown:
+    key: str
+    receipt: Receipt
+
+
+@dataclass(frozen=True)
+class RunEvent:
+    run: str
+
+
+@dataclass(frozen=True)
+class Started(RunEvent):
+    runner: str
+
+
+@dataclass(frozen=True)
+class BaseTried(RunEvent):
+    passed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SessionBegan(RunEvent):
+    threshold_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Tripped(RunEvent):
+    """For the figures only, like `Logged`; no rule reads either."""
+
+    guard: Literal["guard_trip", "scope_violation"]
+
+
+@dataclass(frozen=True)
+class Logged(RunEvent):
+    command: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Echoed(RunEvent):
+    accepted: Echo | None
+
+
+@dataclass(frozen=True)
+class GotStuck(RunEvent):
+    pass
+
+
+@dataclass(frozen=True)
+class Turned(RunEvent):
+    usage: Usage
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Ended(RunEvent):
+    outcome: Outcome
+
+
+Event = (
+    BodySeen
+    | ThreadGone
+    | RepoLost
+    | Amnesia
+    | PullSeen
+    | PullOpened
+    | Skipped
+    | Commanded
+    | BranchAdvanced
+    | BranchLost
+    | ForgeRefused
+    | StandingSeen
+    | Enqueued
+    | MergeRefused
+    | Tidied
+    | HistorySeen
+    | IssuesSeen
+    | Proposed
+    | Posted
+    | Shown
+    | RunEvent
+)

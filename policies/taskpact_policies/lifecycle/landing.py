@@ -1,0 +1,48 @@
+"""Values for the last stretch: from a verified change to a merged one."""
+
+from typing import Literal
+
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.lifecycle.runs import GateKey
+from taskpact_policies.spec.schema import Scope
+from taskpact_policies.value import Value
+
+
+class Standing(Value):
+    """What the rest of the repository makes of a head."""
+
+    head: str
+    base_tip: str | None
+    # "silent": the base has checks of the repository's own, and this head has none yet.
+    ci: Literal["pending", "silent", "passed", "failed"] = "passed"
+    new_failures: tuple[Verdict, ...] = ()  # those that the base does not share
+    conflicts: bool = False
+    approvals: int = 0
+    objected: bool = False
+    draft: bool = False
+    queue_head: str | None = None
+
+
+class MergeOrder(Value):
+    key: GateKey
+    by: str | None  # None: the policy
+    at: float
+    turn: bool = False
+    behind: int | None = None
+    reruns: int = 0
+    enqueued: bool = False
+    left_queue_at: float | None = None
+
+
+class MergeRefusal(Value):
+    key: GateKey
+    sentence: str
+
+
+class Claim(Value):
+    """What one issue holds, for which the repository's other issues must wait."""
+
+    number: int
+    task_id: str
+    merging_into: str | None = None
+    scopes: tuple[Scope, ...] = ()

@@ -1,0 +1,72 @@
+"""`record` stores facts and carries out commands. It decides nothing about what runs next."""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+from taskpact_policies.history import usual
+from taskpact_policies.lifecycle import (
+    body,
+    branches,
+    command_effects,
+    events,
+    merging,
+    planning,
+    reports,
+)
+from taskpact_policies.lifecycle.model import Pact
+
+
+def record(pact: Pact, happened: Iterable[events.Event], now: float) -> Pact:
+    pact = pact.fork()
+    for event in happened:
+        _apply(pact, event, now)
+    return pact
+
+
+def _apply(pact: Pact, event: events.Event, now: float) -> None:
+    match event:
+        case events.BodySeen():
+            body.seen(pact, event)
+        case events.ThreadGone():
+            body.close(pact)
+        case events.RepoLost():
+            pact.facts = event.facts
+        case events.Amnesia():
+            command_effects.forget_approvals(pact, event)
+        case events.Commanded():
+            command_effects.obey(pact, event, now)
+        case events.Skipped():
+            pact.seen.extend(event.keys)
+        case events.PullSeen():
+            branches.pull_seen(pact, pact.changes[event.change], event.pull)
+        case events.PullOpened():
+            pact.changes[event.change].pr = event.number
+        case events.BranchAdvanced():
+            branches.advanced(pact.changes[event.change], event)
+        case events.BranchLost():
+            branches.lost(pact.changes[event.change], event)
+        case events.ForgeRefused():
+            branches.refused(pact.changes[event.change], event)
+        case events.StandingSeen():
+            branches.standing_seen(pact.changes[event.change], event.standing, now)
+        case events.Enqueued():
+            branches.enqueued(pact.changes[event.change])
+        case events.MergeRefused():
+            merging.give_up(pact, pact.changes[event.change], event.message)
+        case events.Tidied():
+            pact.changes[event.change].tidied = True
+        case events.HistorySeen():
+            for task in pact.tasks.values():
+                task.usual = usual(task.live.task, event.history) if task.live else None
+        case events.IssuesSeen():
+            pact.issues = event.issues
+        case events.Proposed():
+            planning.proposed(pact, event)
+        case events.Posted():
+            pact.outbox.pop(event.key, None)
+        case events.Shown():
+            pact.receipts[event.key] = event.receipt
+        case events.RunEvent():
+            reports.report(pact, event, now)
+        case _:
+            assert_never(event)

@@ -1,0 +1,159 @@
+"""What a run reports. A run that is no longer open changes nothing."""
+
+from taskpact_policies.gates import gate_named
+from taskpact_policies.lifecycle import events, planning
+from taskpact_policies.lifecycle.feedback import send_back
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.notices import CheckpointTaken
+from taskpact_policies.lifecycle.phases import remaining, rewind
+from taskpact_policies.lifecycle.runs import (
+    DoneSignal,
+    Fault,
+    GateResult,
+    Hold,
+    Outcome,
+    Report,
+    Run,
+)
+from taskpact_policies.lifecycle.staffing import bot_works_on
+from taskpact_policies.workflow import IMPLEMENTATION
+
+MAX_FAULTS = 8
+MAX_WAIT_SECONDS = 900
+
+
+def report(pact: Pact, event: events.RunEvent, now: float) -> None:
+    change = next((c for c in pact.workplaces if c.run and c.run.id == event.run), None)
+    if not change or not change.run:
+        return
+    run, contract = change.run, pact.contract(change)
+    # What a run finds out about a contract says nothing about the one approved after it.
+    current = contract is not None and contract.hash == run.job.contract_hash
+    match event:
+        case events.Started() if not run.runner:
+            change.run, change.claimed = run.but(runner=event.runner), True
+        case events.Ended(outcome=Outcome(name="recalled")):
+            change.run = None
+        case events.SessionBegan():
+            change.tally = change.tally.but(sessions=change.tally.sessions + 1)
+        case events.BaseTried() if current:
+            change.work.passed_on_base = event.passed
+        case events.Echoed() if current:
+            change.work.echo = event.accepted
+            change.work.echo_rejections += event.accepted is None
+        case events.GotStuck() if current:
+            change.work.stuck += 1
+        case events.Turned():
+            _charge(change, run, event)
+        case events.Ended() if run.job.kind == "plan":
+            change.run = None
+            if event.outcome.fault:
+                _wait(change, event.outcome.fault, now)
+            if not run.stopping:
+                planning.planned(pact, change, event.outcome)
+        case events.Ended() if run.job.kind == "consult":
+            change.run = None
+            if current and not run.stopping:
+                planning.consulted(pact, change, run.id, event.outcome)
+        case events.Ended():
+            change.run = None
+            change.holds_paths &= current
+            _keep_work(pact, change, run, event.outcome)
+            if current and not change.merged:
+                _conclude(pact, change, run, event.outcome, now)
+
+
+def _charge(change: Change, run: Run, turn: events.Turned) -> None:
+    change.tally = change.tally.but(usage=change.tally.usage + turn.usage)
+    change.spent = change.spent.but(usd=change.spent.usd + turn.usage.usd)
+    if run.job.kind == "session":
+        used = turn.usage.requests, turn.seconds
+        change.spent = change.spent.plus(*used)
+        change.tally = change.tally.but(spent=change.tally.spent.plus(*used))
+        if turn.usage.requests:
+            change.work.faults = [f for f in change.work.faults if f.cause != "provider"]
+
+
+def _keep_work(pact: Pact, change: Change, run: Run, outcome: Outcome) -> None:
+    if run.job.generation != change.generation or change.merged:
+        return  # the work stays on the run's own ref
+    change.head = outcome.head or change.head
+    if outcome.diff is not None:
+        change.diff = outcome.diff
+    if outcome.checkpoint:
+        change.checkpoint = outcome.checkpoint
+        change.tally = change.tally.but(checkpoints=change.tally.checkpoints + 1)
+        pact.outbox[f"checkpoint-{run.id}"] = CheckpointTaken(
+            change=change.key, count=change.tally.checkpoints, checkpoint=outcome.checkpoint
+        )
+
+
+def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float) -> None:
+    awaited = run.job.key in (pact.gate_key(change), pact.queue_key(change))
+    if run.job.kind != "session" and (run.stopping or not awaited):
+        return  # nobody waits for this gate any more, so its troubles hold nothing up
+    work = change.work
+    if outcome.fault:
+        _wait(change, outcome.fault, now)
+        return
+    work.faults = []
+    work.hold = work.hold or outcome.hold
+    if outcome.conflicts is not None:
+        work.catch_up, work.conflicts = False, outcome.conflicts
+    report = Report(summary=outcome.done.summary) if outcome.done else outcome.report
+    discarded = outcome.done and run.job.generation != change.generation
+    if report and not discarded and run.job.round == change.round:
+        _end_phase(pact, change, run, report, outcome.done)
+    if outcome.failure:
+        rewind(pact, change, run.job.phase.name)
+        send_back(pact, change, outcome.failure)
+    if outcome.result:
+        _judge(pact, change, run, outcome.result)
+
+
+def _end_phase(
+    pact: Pact, change: Change, run: Run, report: Report, done: DoneSignal | None
+) -> None:
+    work = change.work
+    work.reports[run.job.phase.name] = report
+    work.finished = not remaining(pact, change)
+    change.round += 1
+    if done:
+        tested = work.done and run.job.phase.role == "tester"
+        summary = (
+            f"{work.reports[IMPLEMENTATION.name].summary}\n\n{done.summary}"
+            if tested
+            else done.summary
+        )
+        work.done, work.evidence = done.but(summary=summary), None
+        change.checkpoint, work.conflicts = None, ()
+
+
+def _judge(pact: Pact, change: Change, run: Run, result: GateResult) -> None:
+    gate = gate_named(run.job.kind)
+    if not gate or result.key != run.job.key:
+        return
+    if result.key != pact.gate_key(change):
+        change.queue_result = result
+        return
+    change.results[gate.name] = result
+    if result.verdict.status == "failed" and result.mendable and bot_works_on(pact, change):
+        send_back(pact, change, result.verdict)
+        # The agent can mend only what it can reproduce.
+        change.work.catch_up = gate.on_base_tip
+
+
+def _wait(change: Change, fault: Fault, now: float) -> None:
+    work = change.work
+    earlier = sum(other.cause == fault.cause for other in work.faults)
+    work.faults.append(fault)
+    if earlier + 1 >= MAX_FAULTS:
+        work.hold = Hold(
+            sentence=f"{MAX_FAULTS} tries in a row ended in a fault of the {fault.cause}. "
+            f"The last: {fault.message}"
+        )
+        return
+    # The first new try after a lost runner starts at once.
+    backoff = 2 * 3**earlier if earlier or fault.cause == "provider" else 0
+    wait = max(min(backoff, MAX_WAIT_SECONDS), min(fault.retry_after or 0, 4 * MAX_WAIT_SECONDS))
+    work.not_before = now + wait

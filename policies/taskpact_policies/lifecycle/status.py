@@ -1,0 +1,188 @@
+"""A stage in words, for people. No rule decides by them."""
+
+from typing import Literal
+
+from taskpact_policies.evidence import Verdict
+from taskpact_policies.lifecycle.budget import used_up
+from taskpact_policies.lifecycle.graph import unmet
+from taskpact_policies.lifecycle.model import Change, Pact, Task
+from taskpact_policies.lifecycle.phases import current_phase, workflow_of
+from taskpact_policies.lifecycle.runs import Hold
+from taskpact_policies.lifecycle.staffing import (
+    HUMAN_LANE,
+    awaits_pull,
+    lane_name,
+    open_gate,
+)
+from taskpact_policies.lifecycle.stage import UNCONSENTED, Stage, consent, stage, unfinished_tasks
+from taskpact_policies.phrases import codes
+from taskpact_policies.policy import POLICY_PATH
+from taskpact_policies.value import Value
+
+State = Literal[
+    "invalid",
+    "pending_human",
+    "queued",
+    "running",
+    "verifying",
+    "verified",
+    "blocked",
+    "planning_mismatch",
+    "done",
+    "cancelled",
+]
+RETRY = "/pact retry"
+VERIFY = "/pact verify"
+
+
+class Status(Value):
+    state: State
+    reason: str = ""
+    command: str | None = None
+    evidence: Verdict | None = None
+    questions: tuple[str, ...] = ()
+    amendment: str | None = None
+
+
+def status(pact: Pact, task: Task) -> Status:
+    lacking = consent(pact, task)
+    return _unconsented(lacking, task) if lacking else change_status(pact, pact.change_of(task))
+
+
+def change_status(pact: Pact, change: Change) -> Status:
+    at, work, contract = stage(pact, change), change.work, pact.contract(change)
+    if at in UNCONSENTED:
+        tasks = [] if change.kind == "feature" else pact.tasks_of(change)
+        return _unconsented(at, next((task for task in tasks if consent(pact, task)), None))
+    match at:
+        case Stage.OUT_OF_REACH:
+            return Status(state="queued", reason=pact.facts.out_of_reach or "")
+        case Stage.BAD_POLICY:
+            reason = f"`{POLICY_PATH}` on the default branch has errors."
+            return Status(state="blocked", reason=reason)
+        case Stage.CONSULTING:
+            return Status(state="running", reason="It is paused while a planner looks into it.")
+        case Stage.HELD if work.hold:
+            return _held(work.hold)
+        case Stage.AWAITS_TASKS:
+            names = codes([task.id for task in unfinished_tasks(pact, change)], most=5)
+            return Status(state="queued", reason=f"Its gates wait for {names}.")
+        case Stage.AWAITS_DEPENDENCY | Stage.DEPENDENCY_LOST if wait := unmet(pact, change):
+            return Status(state="blocked" if wait.in_vain else "queued", reason=wait.sentence)
+        case Stage.AWAITS_PEOPLE:
+            return _awaits_people(pact, change)
+        case Stage.NO_LANE:
+            lane = lane_name(pact, "implementer", contract)
+            known = ", ".join(f"`{name}`" for name in pact.facts.lanes)
+            reason = f"This server has no lane `{lane}`. It has {known}."
+            return Status(state="blocked", reason=reason, command=RETRY)
+        case Stage.BUDGET_SPENT if contract:
+            limit, *_ = used_up(change, contract, pact.facts).values()
+            return Status(state="blocked", reason=f"{limit} is used up.", command=RETRY)
+        case Stage.AWAITS_PATHS:
+            reason = f"It waits for {change.waits_for}, whose paths may overlap its own."
+            return Status(state="queued", reason=reason)
+        case Stage.WORKING:
+            return _working(pact, change)
+        case Stage.GATE_FAILED if gate := open_gate(pact, change):
+            verdict = change.results[gate.name].verdict
+            return Status(
+                state="blocked", reason=verdict.sentence, command=VERIFY, evidence=verdict
+            )
+        case Stage.VERIFYING:
+            return Status(state="verifying", reason=_pause(change))
+        case Stage.VERIFIED:
+            reason = f"Every gate passed on `{(change.head or '')[:7]}`.{_merge_note(pact, change)}"
+            return Status(state="verified", reason=reason)
+    raise ValueError(f"{at} has no words.")
+
+
+def _unconsented(at: Stage, task: Task | None) -> Status:
+    """With no task, it is about a whole feature, or a change that has none."""
+    live = task.live if task else None
+    approve = f"/pact approve {live.name}" if live else None
+    match at:
+        case Stage.MERGED:
+            return Status(state="done", reason="Its PR was merged.")
+        case Stage.CLOSED:
+            return Status(state="cancelled", reason="It was closed. Reopen it to go on.")
+        case Stage.LEFT_OUT:
+            return Status(state="cancelled", reason="Its feature was merged without it.")
+        case Stage.PR_CLOSED:
+            return Status(state="cancelled", reason="Its PR was closed.", command=approve)
+        case Stage.STOPPED:
+            return Status(state="cancelled", reason="Its branch is kept.", command=RETRY)
+        case Stage.CANCELLED:
+            reason = "Any branch is kept." if task else ""
+            return Status(state="cancelled", reason=reason, command=approve)
+        case Stage.DRIFT_UNDONE:
+            reason = "Its spec changed after work began, and is now as approved."
+            return Status(state="planning_mismatch", reason=reason, command=RETRY)
+        case Stage.DRIFTED if live:
+            reason = "Its spec changed after work began. Approve the change, or undo it and retry."
+            return Status(state="planning_mismatch", reason=reason, command=approve)
+        case Stage.DRIFTED:
+            reason = "Its spec went missing or broke after work began. Mend the spec to go on."
+            return Status(state="planning_mismatch", reason=reason)
+        case Stage.INVALID:
+            reason = "Its spec is missing or has errors." if task else "There is no valid spec."
+            return Status(state="invalid", reason=reason)
+        case Stage.UNAPPROVED:
+            head = live.head if live else None
+            covers = f"The digest covers commit `{head[:7]}`; read its code first." if head else ""
+            return Status(state="pending_human", reason=covers, command=approve)
+    raise ValueError(f"{at} has no words.")
+
+
+def _held(hold: Hold) -> Status:
+    return Status(
+        state="blocked",
+        reason=hold.sentence,
+        command="/pact answer TEXT" if hold.kind == "question" else RETRY,
+        evidence=hold.evidence,
+        questions=hold.questions,
+        amendment=hold.amendment,
+    )
+
+
+def _awaits_people(pact: Pact, change: Change) -> Status:
+    lane = lane_name(pact, "implementer", pact.contract(change))
+    why = f"its lane is `{lane}`" if lane == HUMAN_LANE else "this server has no lane"
+    how = f"It waits for a PR that says `Closes #{pact.ref.number}`."
+    if not awaits_pull(pact):
+        how = f"Push the work to `{change.branch}`, and comment `{VERIFY}`."
+    return Status(state="queued", reason=f"No agent works on it: {why}. {how}")
+
+
+def _working(pact: Pact, change: Change) -> Status:
+    if pause := _pause(change):
+        return Status(state="queued", reason=pause)
+    work, said = change.work, []
+    if len(workflow_of(pact, change)) > 1:
+        said.append(f"Phase `{current_phase(pact, change).name}`.")
+    if work.failures:
+        said += [work.evidence.sentence] if work.evidence else []
+        said.append(f"Attempt {work.failures + 1} of {pact.facts.policy.max_attempts}.")
+    return Status(state="running" if change.claimed else "queued", reason=" ".join(said))
+
+
+def _pause(change: Change) -> str:
+    work = change.work
+    if work.faults and not (change.run or work.delay):
+        fault = work.faults[-1]
+        return f"It will try again after a fault of the {fault.cause}: {fault.message}"
+    return work.delay or ""
+
+
+def _merge_note(pact: Pact, change: Change) -> str:
+    order, refusal = change.merge, change.merge_refusal
+    if not order:
+        stands = refusal is not None and refusal.key == pact.gate_key(change)
+        return f" It was not merged. {refusal.sentence}" if refusal and stands else ""
+    if order.enqueued:
+        return " It is in the merge queue."
+    if order.behind:
+        return f" It will be merged after #{order.behind}."
+    return (
+        " It is being merged." if order.turn else " It will be merged once the other checks pass."
+    )

@@ -1,0 +1,137 @@
+"""`wanted` says what should run. `dispatch` opens those runs and stops all others."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from taskpact_policies.gates import BASE_TIP_GATE
+from taskpact_policies.lifecycle.admission import Admission, Wish
+from taskpact_policies.lifecycle.budget import budget_of
+from taskpact_policies.lifecycle.feedback import heed_the_repository
+from taskpact_policies.lifecycle.landing import Claim
+from taskpact_policies.lifecycle.merging import (
+    MAX_WAIT_HOURS,
+    QUEUE_GRACE_SECONDS,
+    line_up,
+    merge_claims,
+)
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.path_locks import path_claims, share_paths
+from taskpact_policies.lifecycle.phases import current_phase
+from taskpact_policies.lifecycle.planning import plan_job
+from taskpact_policies.lifecycle.runs import Job, Run
+from taskpact_policies.lifecycle.staffing import (
+    asked_lane,
+    bot_works_on,
+    open_gate,
+)
+from taskpact_policies.lifecycle.stage import Stage, stage
+from taskpact_policies.lifecycle.summons import summon
+
+
+def wanted(pact: Pact, now: float) -> list[Job]:
+    jobs = [_next_job(pact, change, now) for change in pact.changes.values()]
+    return list(filter(None, [*jobs, plan_job(pact, now)]))
+
+
+Admit = Callable[[Sequence[Wish]], Mapping[Wish, Admission]]
+
+
+def _admit_all(wishes: Sequence[Wish]) -> dict[Wish, Admission]:
+    return {wish: Admission(wish.lane) for wish in wishes}
+
+
+def dispatch(
+    pact: Pact,
+    now: float,
+    new_id: Callable[[], str],
+    neighbours: Sequence[Claim] = (),
+    admit: Admit = _admit_all,
+) -> Pact:
+    pact = pact.fork()
+    heed_the_repository(pact)
+    line_up(pact, neighbours, now)
+    share_paths(pact, neighbours)
+    _open(pact, _stop_others(pact, wanted(pact, now)), now, new_id, admit)
+    summon(pact)
+    return pact
+
+
+def _stop_others(pact: Pact, jobs: Sequence[Job]) -> dict[str, Job]:
+    """Gives the jobs that have no run yet, by their change."""
+    unopened = {job.change: job for job in jobs}
+    for change in pact.workplaces:
+        if change.run and change.run.job != unopened.get(change.key):
+            # A run that has started keeps its place until it has saved its work.
+            change.run = change.run.but(stopping=True) if change.run.runner else None
+        if change.run:
+            unopened.pop(change.key, None)
+    return unopened
+
+
+def _open(
+    pact: Pact, jobs: Mapping[str, Job], now: float, new_id: Callable[[], str], admit: Admit
+) -> None:
+    wishes = {key: wish for key, job in jobs.items() if (wish := _wish(pact, job))}
+    admitted = admit(list(wishes.values()))
+    for change in pact.workplaces:
+        given = admitted[wishes[change.key]] if change.key in wishes else Admission()
+        change.work.delay, change.work.delay_ends = given.delay, given.delay_ends
+        if change.key in jobs and not given.delay:
+            change.run = Run(id=new_id(), job=jobs[change.key], opened_at=now, lane=given.lane)
+
+
+def _wish(pact: Pact, job: Job) -> Wish | None:
+    if not (lane := asked_lane(pact, job)):
+        return None
+    contract = pact.contract(pact.changes[job.change]) if job.change in pact.changes else None
+    priced = bool(contract and budget_of(contract, pact.facts).max_usd)
+    return Wish(pact.ref.repo_key, pact.ref.number, job.change, lane, priced)
+
+
+def claims(pact: Pact) -> list[Claim]:
+    return [*merge_claims(pact), *path_claims(pact)]
+
+
+def waits_for_neighbours(pact: Pact) -> bool:
+    behind = (c.waits_for or (c.merge and c.merge.behind) for c in pact.changes.values())
+    return any(behind) or any(progress != "done" for progress in pact.issues.values())
+
+
+def next_alarm(pact: Pact, now: float) -> float | None:
+    """When to look again, even if no hint comes."""
+    alarms = (at for change in pact.workplaces for at in _alarms(pact, change, now))
+    return min((at for at in alarms if at > now), default=None)
+
+
+def _alarms(pact: Pact, change: Change, now: float) -> Iterator[float]:
+    yield change.work.not_before
+    if change.merge:
+        yield change.merge.at + MAX_WAIT_HOURS * 3600
+        if change.merge.enqueued:  # no poll shows a PR leaving the queue
+            yield (change.merge.left_queue_at or now) + QUEUE_GRACE_SECONDS
+    standing, age = change.current_standing, now - change.standing_since
+    if not standing or standing.ci not in ("pending", "silent"):
+        return
+    mendable = bot_works_on(pact, change) and stage(pact, change) is Stage.VERIFIED
+    # No poll shows a check finishing, so an awaited one is asked after, ever more rarely.
+    if change.merge or (mendable and age < MAX_WAIT_HOURS * 3600):
+        yield now + min(max(15, age / 4), 600)
+
+
+def _next_job(pact: Pact, change: Change, now: float) -> Job | None:
+    contract = pact.contract(change)
+    if not contract or now < change.work.not_before:
+        return None
+    at, job = stage(pact, change), partial(Job, change=change.key, contract_hash=contract.hash)
+    if at is Stage.CONSULTING:
+        return job(kind="consult", round=change.round)
+    if at is Stage.WORKING:
+        phase = current_phase(pact, change)
+        return job(kind="session", phase=phase, round=change.round, generation=change.generation)
+    if change.head != change.pushed:
+        return None
+    if at is Stage.VERIFYING and (gate := open_gate(pact, change)):
+        return job(kind=gate.name, key=pact.gate_key(change))
+    if at is Stage.VERIFIED and (key := pact.queue_key(change)) and not pact.queue_result(change):
+        return job(kind=BASE_TIP_GATE.name, key=key)
+    return None

@@ -1,0 +1,110 @@
+import pytest
+
+from taskpact.messages.checks import queue_showing
+from taskpact_policies.closing import closed_by
+from taskpact_policies.gates import gate_named
+from taskpact_policies.lifecycle.events import Enqueued, PullState
+from taskpact_policies.lifecycle.landing import Claim
+from taskpact_policies.lifecycle.merging import is_due
+from taskpact_policies.lifecycle.wanted import next_alarm
+from tests.support.life import HEAD, OTHER_HEAD, Life, verified
+
+
+def due(life):
+    return is_due(life.pact, life.change)
+
+
+@pytest.mark.parametrize(
+    ("standing", "merges"),
+    [
+        ({}, True),
+        ({"ci": "pending"}, False),
+        ({"ci": "silent"}, False),
+        ({"draft": True}, False),
+        ({"objected": True}, False),
+    ],
+)
+def test_what_the_policy_merges(standing, merges):
+    assert due(verified(merge="auto").stand(**standing)) == merges
+
+
+def test_nothing_merges_unasked():
+    assert not due(verified().stand())
+
+
+def test_checks_that_never_start_are_waited_for_a_while_and_unfinished_ones_not_for_ever():
+    assert due(verified().stand(ci="silent").say("/pact merge").wait(300))
+    life = verified().stand(ci="pending").say("/pact merge").wait(6 * 3600)
+    assert (life.change.merge, "waited 6 hours" in life.replies[0]) == (None, True)
+
+
+def test_one_merge_at_a_time_per_base():
+    life = verified().stand()
+    life.neighbours = [Claim(number=7, task_id="x", merging_into="main")]
+    assert life.say("/pact merge").status.reason.endswith("It will be merged after #7.")
+    life.neighbours = [Claim(number=7, task_id="x", merging_into="release")]
+    assert due(life.see())
+
+
+def test_a_base_that_keeps_moving_ends_in_a_message():
+    life = verified(merge="auto")
+    life.stand("0" * 40)
+    for tip in "123":
+        assert life.jobs == ["integration"]
+        tested = life.tip
+        life.stand(tip * 40).tip = tested
+        life.judge()
+    life.stand("4" * 40)
+    assert (life.jobs, life.state, len(life.replies)) == ([], "verified", 1)
+    assert "`main` moved during each of 3 runs" in life.replies[0]
+
+
+def test_an_order_is_for_one_commit():
+    life = verified().stand(ci="pending").say("/pact merge").push(OTHER_HEAD)
+    assert (life.change.merge, "has changed since" in life.replies[0]) == (None, True)
+
+
+def queued(**settings):
+    life = verified(**settings).say("/pact merge").stand()
+    return life.see(Enqueued(life.change.key)).stand(queue_head="d" * 40).judge()
+
+
+def test_a_pr_that_the_queue_ejects_is_told_soon_and_not_queued_again():
+    life = queued(merge="auto").stand()
+    assert (life.replies, next_alarm(life.pact, life.now)) == ([], life.now + 120)
+    life.wait(120).stand()
+    assert (life.change.merge, "out of the merge queue" in life.replies[0]) == (None, True)
+
+
+def test_a_queue_that_builds_another_commit_has_ejected_nothing():
+    life = queued().stand().stand(queue_head="e" * 40).wait(120)
+    assert (life.replies, life.jobs) == ([], ["integration"])
+
+
+def test_a_gate_that_never_ran_is_not_green_on_the_queues_commit():
+    life = queued(review=False)
+    life.facts = Life().facts
+    life.reopen()
+    assert queue_showing(life.pact, life.change, gate_named("verifier")).state == "success"
+    assert queue_showing(life.pact, life.change, gate_named("review")).state == "running"
+
+
+def test_a_conflict_that_has_gone_runs_the_gate_only_once_more():
+    life = verified().stand("1" * 40, conflicts=True)
+    life.tip = "2" * 40
+    assert (life.judge().state, life.jobs) == ("verified", [])
+
+
+@pytest.mark.parametrize(("base", "merges"), [("main", True), ("release", False)])
+def test_the_policy_merges_a_strangers_pr_only_into_the_default_branch(base, merges):
+    def pull(base):
+        return PullState(12, "patch", HEAD, base, True, False, trusted=False)
+
+    life = Life(pull=pull("main"), lanes=(), merge="auto").approve()
+    life.edit(life.spec, pull=pull(base)).judge().judge().stand()
+    assert (life.state, due(life)) == ("verified", merges)
+
+
+def test_only_visible_closing_words_count():
+    body = "Fixes #3, closes: #4 <!-- Closes #5 --> `closes #6` see #7, fixes #3"
+    assert closed_by(body) == [3, 4]
