@@ -12,6 +12,20 @@ SHARED_FOLDER_SKIP = "github-payloads"
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail the tests that would skip.")
+    parser.addoption("--slow", action="store_true", help="Also run the tests marked slow.")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` reads the marks
+def pytest_collection_modifyitems(config, items):
+    quick, slow = [], []
+    for item in items:
+        # The tests of a group share a server or a program from outside.
+        if item.get_closest_marker("xdist_group"):
+            item.add_marker("slow")
+        (slow if item.get_closest_marker("slow") else quick).append(item)
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=slow)
+        items[:] = quick
 
 
 def pytest_collection_finish():
