@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from starlette.applications import Starlette
 
 from taskpact.forges.github import GitHubForge
 from taskpact.forges.protocol import RepoAddress
 from taskpact.settings import GitHubSettings, Settings
-from taskpact.web.setup import setup_routes
+from taskpact.web.app import web_app
+from taskpact.web.setup import setup_router
 from tests.support.github import FakeGitHub
 
 LINK = "/setup?token=the-token"
@@ -33,9 +33,8 @@ def open_site(hub, tmp_path):
             assert starts
 
         github |= {"api_url": hub.api_url, "web_url": hub.url}
-        app = Starlette()
-        app.routes.extend(
-            setup_routes(Settings(data_dir=data_dir, github=github), token, on_registered)
+        app = web_app(
+            setup_router(Settings(data_dir=data_dir, github=github), token, on_registered)
         )
         browser = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url=at)
         return SimpleNamespace(

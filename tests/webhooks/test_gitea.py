@@ -2,11 +2,11 @@ import json
 
 import httpx
 import pytest
-from starlette.applications import Starlette
+from fastapi import FastAPI
 
 from taskpact_webhooks import gitea
 from taskpact_webhooks.hints import Hint
-from taskpact_webhooks.router import webhook_routes
+from taskpact_webhooks.router import webhook_router
 from taskpact_webhooks.signature import sign
 
 
@@ -22,8 +22,8 @@ async def test_a_delivery_needs_giteas_own_secret(brand, secret, status):
     async def sink(hints):
         stored.extend(hints)
 
-    app = Starlette()
-    app.routes.extend(webhook_routes(lambda forge: f"for {forge}", sink))
+    app = FastAPI()
+    app.include_router(webhook_router(lambda forge: f"for {forge}", sink))
     signature = sign(secret, content).removeprefix("sha256=")
     headers = {f"X-{brand}-Event": "issues", f"X-{brand}-Signature": signature}
     async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:

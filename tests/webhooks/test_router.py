@@ -4,10 +4,10 @@ from urllib.parse import urlencode
 
 import httpx
 import pytest
-from starlette.applications import Starlette
+from fastapi import FastAPI
 
 from taskpact_webhooks.hints import Hint
-from taskpact_webhooks.router import MAX_BYTES, webhook_routes
+from taskpact_webhooks.router import MAX_BYTES, webhook_router
 from taskpact_webhooks.signature import sign, verify
 
 PAYLOADS = Path(__file__).parents[3] / "shared/github-payloads"
@@ -19,8 +19,8 @@ HINT = Hint("github", "7", "acme/shop", number=12)
 class Endpoint:
     def __init__(self):
         self.secret, self.stored, self.disk_is_full = "secret", [], False
-        app = Starlette()
-        app.routes.extend(webhook_routes(lambda forge: {"github": self.secret}[forge], self.sink))
+        app = FastAPI()
+        app.include_router(webhook_router(lambda forge: {"github": self.secret}[forge], self.sink))
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         self.client = httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1")
 
@@ -47,7 +47,9 @@ def test_githubs_published_signature():
     assert not verify("It's a Secret to Everybody", b"Hello, World?", signature)
 
 
-@pytest.mark.parametrize("body", [BODY, urlencode({"payload": BODY}).encode()])
+@pytest.mark.parametrize(
+    "body", [BODY, urlencode({"payload": BODY}).encode(), BODY.replace(b"+", b"\xff")]
+)
 async def test_a_json_or_form_delivery_is_stored(endpoint, body):
     assert (await endpoint.post(body), endpoint.stored) == (202, [HINT])
 
@@ -75,7 +77,17 @@ async def test_without_a_secret_nothing_is_accepted(endpoint, secret):
 
 @pytest.mark.parametrize(
     "body",
-    [b"", b"hello", b"[]", b"\xff", b"payload=", b"{}", b'{"issue": 1}', b"[" * 5000],
+    [
+        b"",
+        b"hello",
+        b"[]",
+        b"\xff",
+        b"payload=",
+        b"{}",
+        b'{"issue": 1}',
+        b"[" * 5000,
+        BODY.replace(b"12", b"Infinity"),
+    ],
     ids=len,
 )
 async def test_a_malformed_body_is_refused(endpoint, body):

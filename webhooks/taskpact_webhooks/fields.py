@@ -1,6 +1,8 @@
-"""The fields that any reader uses. Building the others would be most of a delivery's cost."""
+"""The fields that any reader uses. The others are skipped, not built."""
 
-from typing import Any, TypedDict
+from typing import Any
+
+from typing_extensions import TypedDict  # pydantic refuses typing's own before Python 3.12
 
 
 class Fields(TypedDict, total=False):

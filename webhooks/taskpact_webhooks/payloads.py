@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qs
 
-from msgspec import DecodeError
-from msgspec.json import Decoder
+from pydantic import TypeAdapter
 
 from taskpact_webhooks.fields import Envelope
 from taskpact_webhooks.hints import Hint
@@ -15,7 +14,7 @@ Reader = Callable[[Payload], list[Hint]]
 
 OUR_CHECKS = "taskpact/"
 _BRANCHES = "refs/heads/"
-_DECODER = Decoder(Envelope)
+_ENVELOPE = TypeAdapter(Envelope)
 
 
 class Malformed(ValueError):
@@ -26,7 +25,7 @@ def read(reader: Reader | None, event: str, body: bytes) -> list[Hint]:
     payload = _decode(body)
     try:
         return reader(payload) if reader else []
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         raise Malformed(f"The body lacks a field that every {event} event has.") from None
 
 
@@ -59,9 +58,10 @@ def status(forge: str, payload: Payload) -> list[Hint]:
 
 
 def _decode(body: bytes) -> Payload:
+    text = body.decode(errors="replace")  # a bad byte in a title must not lose the delivery
     try:
-        is_form = body.startswith(b"payload=")
-        payload = _DECODER.decode(parse_qs(body.decode())["payload"][0] if is_form else body)
-    except (KeyError, RecursionError, ValueError, DecodeError):
+        if text.startswith("payload="):
+            text = parse_qs(text)["payload"][0]
+        return dict(_ENVELOPE.validate_json(text))
+    except (KeyError, ValueError):
         raise Malformed("The body is not a JSON object of the kind that forges send.") from None
-    return dict(payload)

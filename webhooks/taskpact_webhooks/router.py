@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from starlette.requests import ClientDisconnect
 
 from taskpact_webhooks import gitea, github, signature
 from taskpact_webhooks.hints import Hint
@@ -36,9 +36,9 @@ _SENDERS = (
 )
 
 
-def webhook_routes(
+def webhook_router(
     secret_for: Callable[[str], str | None], sink: Callable[[list[Hint]], Awaitable[None]]
-) -> list[Route]:
+) -> APIRouter:
     """`secret_for` takes a forge's name. `sink` returns once the hints are on disk."""
 
     async def receive(sender: _Sender, request: Request) -> Response:
@@ -63,10 +63,11 @@ def webhook_routes(
             await sink(hints)
         return Response(status_code=202)
 
-    return [
-        Route(f"/webhooks/{sender.forge}", partial(receive, sender), methods=["POST"])
-        for sender in _SENDERS
-    ]
+    router = APIRouter()
+    for sender in _SENDERS:
+        # A raw route: the signature is of the body's bytes, and nothing may parse them before it.
+        router.add_route(f"/webhooks/{sender.forge}", partial(receive, sender), methods=["POST"])
+    return router
 
 
 def _header(request: Request, names: tuple[str, ...]) -> str:

@@ -6,10 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import structlog
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from fastapi import FastAPI
 
 from taskpact.flow.intake import Intake
 from taskpact.flow.repos import Repos
@@ -20,17 +17,19 @@ from taskpact.server.machine import machine
 from taskpact.settings import Settings
 from taskpact.store.views import Views
 from taskpact.web.access import Access, stored_token
-from taskpact.web.board import board_routes
-from taskpact.web.setup import setup_routes
+from taskpact.web.api import api_router
+from taskpact.web.app import web_app
+from taskpact.web.board import board_router
+from taskpact.web.setup import setup_router
 from taskpact.workspace import SandboxUnavailable
-from taskpact_webhooks.router import webhook_routes
+from taskpact_webhooks.router import webhook_router
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
 class Service:
-    app: Starlette
+    app: FastAPI
     services: Services
     repos: Repos
     setup_token: str
@@ -52,20 +51,14 @@ async def service(settings: Settings) -> AsyncIterator[Service]:
         setup_token = secrets.token_urlsafe(24)
         given = settings.web_token
         web_token = given.get_secret_value() if given else stored_token(settings.data_dir)
-        views = Views(services.pacts.database)
-        app = Starlette(
-            routes=[
-                *webhook_routes(
-                    lambda forge: webhook_secret(services.settings, forge),
-                    Intake(services, signals).store,
-                ),
-                *setup_routes(settings, setup_token, registered),
-                *board_routes(views, Access(web_token), settings.web_urls()),
-                Route("/healthz", _healthy),
-            ]
+        views, access = Views(services.pacts.database), Access(web_token)
+        app = web_app(
+            webhook_router(
+                lambda forge: webhook_secret(services.settings, forge),
+                Intake(services, signals).store,
+            ),
+            setup_router(settings, setup_token, registered),
+            board_router(views, access, settings.web_urls()),
+            api_router(views, access),
         )
         yield Service(app, services, repos, setup_token, web_token)
-
-
-async def _healthy(_: Request) -> Response:
-    return JSONResponse({"status": "ok"})

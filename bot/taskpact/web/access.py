@@ -1,21 +1,18 @@
 """`web_token` guards every page, log and API route."""
 
 import secrets
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from urllib.parse import parse_qs, quote, unquote
 
-from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
 
+from taskpact.web.app import Diverted
 from taskpact.web.pages import page
 
 COOKIE = "taskpact"
 COOKIE_SECONDS = 30 * 86400
 MAX_FORM_BYTES = 4096
-
-Handler = Callable[[Request], Response]
 
 
 def stored_token(data_dir: Path) -> str:
@@ -30,21 +27,18 @@ class Access:
     def __init__(self, token: str) -> None:
         self._token = token
 
-    def guard(self, handler: Handler, *, for_people: bool) -> Handler:
-        @wraps(handler)
-        def guarded(request: Request) -> Response:
-            scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-            cookie = unquote(request.cookies.get(COOKIE, ""))
-            if self._fits(bearer if scheme.lower() == "bearer" else cookie):
-                return handler(request)
-            if not for_people:
-                detail = {"detail": "Send the header `Authorization: Bearer` with `web_token`."}
-                return JSONResponse(detail, 401, {"WWW-Authenticate": "Bearer"})
-            if self._fits(request.query_params.get("token", "")):
-                return self._admit(request)
-            return page("board/sign_in.html", 401, wrong="token" in request.query_params)
+    async def for_programs(self, request: Request) -> None:
+        if not self._is_admitted(request):
+            detail = {"detail": "Send the header `Authorization: Bearer` with `web_token`."}
+            raise Diverted(JSONResponse(detail, 401, {"WWW-Authenticate": "Bearer"}))
 
-        return guarded
+    async def for_people(self, request: Request, token: str | None = None) -> None:
+        """A link's token is traded for a cookie, which takes it out of the address."""
+        if self._is_admitted(request):
+            return
+        if self._fits(token or ""):
+            raise Diverted(self._admit(request))
+        raise Diverted(page("board/sign_in.html", 401, wrong=token is not None))
 
     async def sign_in(self, request: Request) -> Response:
         """The form posts to the page that was asked for, and so comes back to it."""
@@ -56,6 +50,11 @@ class Access:
             if self._fits(given.strip())
             else page("board/sign_in.html", 401, wrong=True)
         )
+
+    def _is_admitted(self, request: Request) -> bool:
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        cookie = unquote(request.cookies.get(COOKIE, ""))
+        return self._fits(bearer if scheme.lower() == "bearer" else cookie)
 
     def _admit(self, request: Request) -> Response:
         query = request.url.remove_query_params("token").query

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from starlette.responses import Response
 
 from taskpact.store.records import Row
 

@@ -2,8 +2,8 @@
 
 import secrets
 
+from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from starlette.responses import HTMLResponse
 
 _TEMPLATES = Environment(
     loader=PackageLoader("taskpact.web"),

@@ -8,30 +8,29 @@ from collections.abc import Awaitable, Callable
 from urllib.parse import urlencode
 
 import structlog
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from fastapi import APIRouter, Depends, Request, Response
 
 from taskpact.forges.github.registration import redeem
 from taskpact.forges.protocol import ForgeError, Unavailable
 from taskpact.settings import APP_RECORD, Settings
 from taskpact.web import credentials
+from taskpact.web.app import READ, Diverted
 from taskpact.web.manifest import MAX_NAME, Answers, url_problem
 from taskpact.web.pages import notice, page
 
 log = structlog.get_logger()
 
 
-def setup_routes(
+def setup_router(
     settings: Settings, token: str, on_registered: Callable[[], Awaitable[None]]
-) -> list[Route]:
+) -> APIRouter:
     """`on_registered` is awaited once the credentials are in the data folder."""
     setup = _Setup(settings, token, on_registered)
-    return [
-        Route("/setup", setup.ask),
-        Route("/setup", setup.confirm, methods=["POST"]),
-        Route("/setup/callback", setup.finish),
-    ]
+    router, guarded = APIRouter(), [Depends(setup.admit)]
+    router.add_api_route("/setup", setup.ask, methods=READ, dependencies=guarded)
+    router.add_api_route("/setup", setup.confirm, methods=["POST"], dependencies=guarded)
+    router.add_api_route("/setup/callback", setup.finish, methods=READ)
+    return router
 
 
 class _Setup:
@@ -46,14 +45,18 @@ class _Setup:
         self._finishing = asyncio.Lock()
         self._install_url: str | None = None
 
+    async def admit(self, token: str = "") -> None:
+        if not _same(token, self._token):
+            raise Diverted(_locked_out("This page opens only with its token."))
+        if obstacle := self._obstacle():
+            raise Diverted(obstacle)
+
     async def ask(self, request: Request) -> Response:
         here = _browser_url(request)
         answers = Answers(public_url="" if url_problem(here) else here)
-        return self._refusal(request) or _form(answers, {})
+        return _form(answers, {})
 
     async def confirm(self, request: Request) -> Response:
-        if refusal := self._refusal(request):
-            return refusal
         answers = Answers.from_form(await request.body())
         if problems := answers.problems():
             return _form(answers, problems)
@@ -69,8 +72,7 @@ class _Setup:
             action=f"{target}?{urlencode({'state': state})}",
         )
 
-    async def finish(self, request: Request) -> Response:
-        state, code = (request.query_params.get(key, "") for key in ("state", "code"))
+    async def finish(self, state: str = "", code: str = "") -> Response:
         if not code or not any(_same(state, known) for known in self._states):
             return _locked_out("This registration did not start here, or the server has restarted.")
         async with self._finishing:
@@ -92,11 +94,6 @@ class _Setup:
             log.exception("registered App did not start")
             return self._done(needs_restart=True)
         return self._done()
-
-    def _refusal(self, request: Request) -> Response | None:
-        if not _same(request.query_params.get("token", ""), self._token):
-            return _locked_out("This page opens only with its token.")
-        return self._obstacle()
 
     def _obstacle(self) -> Response | None:
         """Checked before GitHub is involved, because it hands out the key only once."""

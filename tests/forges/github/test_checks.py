@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
-from starlette.applications import Starlette
+from fastapi import FastAPI
 
 from taskpact.forges.protocol import Annotation, CheckReport, Unavailable
-from taskpact_webhooks.router import webhook_routes
+from taskpact_webhooks.router import webhook_router
 from tests.support.serving import serve
 
 STRAY = Annotation("stray.py", 0, "failure", "Outside the scope")
@@ -66,12 +66,12 @@ async def test_an_oversized_report_still_completes_with_its_failures(hub, repo, 
 
 
 async def test_the_rerun_button_finds_its_way_back_to_the_pr(hub, repo, bot, failed):
-    hints, app = [], Starlette()
+    hints, app = [], FastAPI()
 
     async def sink(found):
         hints.extend(found)
 
-    app.routes.extend(webhook_routes(lambda _: hub.webhook_secret, sink))
+    app.include_router(webhook_router(lambda _: hub.webhook_secret, sink))
     with serve(app) as url:
         hub.webhook_url = f"{url}/webhooks/github"
         await bot.report(failed)

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import httpx
 import pytest
-from starlette.applications import Starlette
+from fastapi import FastAPI
 
 from taskpact.forges.github import GitHubForge
 from taskpact.forges.github.manifest import shipped
 from taskpact.forges.protocol import CheckReport, Label, RepoAddress
 from taskpact.settings import GitHubSettings
-from taskpact_webhooks.router import webhook_routes
+from taskpact_webhooks.router import webhook_router
 from tests.support.github.auth import pem
 from tests.support.serving import serve
 
@@ -95,12 +95,12 @@ def check_runs_name_their_app(monkeypatch):
 
 
 async def test_a_webhook_a_token_a_label_a_comment_and_a_check(tmp_path):
-    hints, app = queue.Queue(), Starlette()
+    hints, app = queue.Queue(), FastAPI()
 
     async def sink(found):
         hints.put(found)
 
-    app.routes.extend(webhook_routes(lambda _: "secret", sink))
+    app.include_router(webhook_router(lambda _: "secret", sink))
     (tmp_path / "app.pem").write_text(pem())
     with serve(app) as ours, emulator(f"{ours}/webhooks/github") as url:
 
