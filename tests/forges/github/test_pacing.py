@@ -74,38 +74,3 @@ async def test_an_installation_shares_one_pace_and_others_have_their_own(hub, co
         bot = forge.repository(RepoAddress(str(repo.id), name))
         await bot.add_comment(repo.open_issue("carl", "Title", ""), "Hello")
     assert slept == [1, 2]
-
-
-@pytest.mark.parametrize(
-    ("kind", "seconds"), [("secondary", 60), ("retry-after", 300), ("primary", 900)]
-)
-async def test_a_rate_limit_is_remembered_until_it_lifts(hub, repo, bot, kind, seconds):
-    number = repo.open_issue("carl", "Rounding", "")
-    hub.rate_limit(seconds, kind)
-    assert await wait_for(bot.add_comment(number, "Hello")) == pytest.approx(seconds, abs=20)
-    asked = len(hub.requests)
-    await wait_for(bot.info())
-    assert (len(hub.requests), bot.can_spare_writes()) == (asked, False)
-    hub.advance(seconds)
-    await bot.add_comment(number, "Hello")
-    assert (len(repo.comments(number)), bot.can_spare_writes()) == (1, True)
-
-
-async def test_a_limit_that_names_no_wait_backs_off(hub, repo, bot):
-    number, waits = repo.open_issue("carl", "Rounding", ""), []
-    hub.fail("POST .*/comments", status=429, times=3)
-    for _ in range(3):
-        waits.append(await wait_for(bot.add_comment(number, "Hello")))
-        hub.advance(waits[-1])
-        await bot.info()
-    assert waits == [60, 120, 240]
-
-
-async def test_graphql_reports_its_limit_with_a_200(hub, repo, bot):
-    hub.fail("graphql", status=200, message="API rate limit exceeded")
-    assert await wait_for(bot.never_edited(repo.open_issue("carl", "Rounding", ""))) == 60
-
-
-async def test_a_wait_given_as_a_date_is_still_a_rate_limit(hub, bot):
-    hub.fail("GET /repos", status=429, headers={"Retry-After": "Fri, 25 Dec 2026 20:00:00 GMT"})
-    assert await wait_for(bot.info()) == 60

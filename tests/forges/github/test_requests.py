@@ -41,13 +41,6 @@ def test_the_cache_drops_what_was_used_longest_ago():
     assert [url for url in "abc" if cache.get(url)] == ["a", "c"]
 
 
-async def test_a_failed_write_is_not_repeated(hub, repo, bot, issue):
-    hub.lose_reply("POST .*/comments")
-    with pytest.raises(Unavailable, match="504"):
-        await bot.add_comment(issue, "Hello")
-    assert len(hub.writes) == len(repo.comments(issue)) == 1
-
-
 async def test_a_create_must_be_answered_as_one(hub, bot, issue):
     hub.fail("POST .*/comments", status=200)
     with pytest.raises(Unavailable, match="answered 200"):

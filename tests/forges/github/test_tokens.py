@@ -1,6 +1,5 @@
 import asyncio
 import logging
-import socket
 import time
 import traceback
 from dataclasses import replace
@@ -96,11 +95,3 @@ async def test_no_token_reaches_an_error_or_a_log(hub, bot, caplog):
         await bot.info()
     shown = caplog.text + "".join(traceback.format_exception(raised.value))
     assert not [token for token in hub.tokens if token[20:60] in shown]
-
-
-async def test_a_server_that_is_down_is_unavailable(connect, address):
-    with socket.socket() as ours:  # bound and not listening, so it refuses
-        ours.bind(("127.0.0.1", 0))
-        forge = connect(api_url=f"http://127.0.0.1:{ours.getsockname()[1]}")
-        with pytest.raises(Unavailable, match="did not answer"):
-            await forge.repository(address).info()

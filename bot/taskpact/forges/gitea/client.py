@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from taskpact.forges.gitea import models
 from taskpact.forges.gitea.models import Item
 from taskpact.forges.protocol import ForgeError, Refused, Unavailable
+from taskpact.forges.waits import retry_after
 from taskpact.settings import GiteaSettings
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -77,8 +78,7 @@ class Client:
         status, said = reply.status_code, self.reason(reply)
         text = f"Gitea answered {status} to {_asked(reply)}" + (f": {said}." if said else ".")
         if status >= 500 or status in (408, 429):
-            wait = reply.headers.get("retry-after", "")
-            return Unavailable(text, float(wait) if wait.isdecimal() else None)
+            return Unavailable(text, retry_after(reply))
         if status == 401 or "scope" in said:
             text += f" Set gitea.token to a token with the scopes {SCOPES}."
         return Refused(text)

@@ -7,6 +7,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from taskpact.forges.protocol import ForgeError, Refused, Unavailable
+from taskpact.forges.waits import LONGEST_WAIT, retry_after
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -31,7 +32,7 @@ def error(reply: httpx.Response) -> ForgeError:
     text = f"GitHub answered {status} to {_asked(reply)}"
     text += f": {said}." if (said := reason(reply)) else "."
     if status >= 500 or status in (408, 429) or reply.is_success:
-        return Unavailable(text)
+        return Unavailable(text, retry_after(reply))
     if status == 403 and "not accessible by integration" in said:
         needed = reply.headers.get("x-accepted-github-permissions", "").replace("=", ": ")
         if needed:
@@ -69,12 +70,11 @@ def is_rate_limit(reply: httpx.Response) -> bool:
 
 def named_wait(reply: httpx.Response, now: float) -> float | None:
     """The seconds that a rate limit asks for, if it names any."""
-    headers = reply.headers
-    if headers.get("retry-after", "").isdecimal():
-        return float(headers["retry-after"])
-    reset = headers.get("x-ratelimit-reset", "")
-    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-        return max(float(reset) - now, 1)
+    if (wait := retry_after(reply)) is not None:
+        return wait
+    reset = reply.headers.get("x-ratelimit-reset", "")
+    if reply.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return min(max(float(reset) - now, 1), LONGEST_WAIT)
     return None
 
 
