@@ -2,16 +2,18 @@
 
 import threading
 
+import yaml
 from sqlalchemy import select
 
 from taskpact.agents.prices import priced
 from taskpact.demo.model import ScriptedModel, call, failure, reply
 from taskpact.settings import Lane
 from taskpact.store.tables import runs
+from taskpact.store.views import Views
 from taskpact_policies.evidence import Usage
 from tests.support import shop
 from tests.support.bot import wait_for
-from tests.support.features import Crew, graph, note
+from tests.support.features import Crew, note, task_of
 from tests.support.shop import ECHO, FINISH, FIX
 
 A_DOLLAR_A_TURN = {"input": 1000, "output": 0}
@@ -61,8 +63,7 @@ def test_the_operators_ceiling_and_the_daily_cap_each_say_which_they_are(world):
     world.share_clock()
     world.model.add(reply(FINISH))
     world.hub.advance(86400)
-    world.settle()
-    assert world.repo.labels(issue) == {"task_verified"}
+    wait_for(lambda: world.repo.labels(issue) == {"task_verified"})
 
 
 def test_a_fallback_takes_over_and_the_first_lane_rests_for_every_run(world):
@@ -92,18 +93,50 @@ def test_a_task_with_max_usd_waits_rather_than_fall_back_to_an_unknown_price(wor
     assert "It waits for the lane `default`, which is cooling down" in world.headline(issue)
 
 
-def test_a_full_lane_makes_a_task_wait(world):
+def test_a_full_lane_makes_tasks_wait_for_free_and_then_go_oldest_first(world):
+    world.policy("review: false")
     world.settings["lanes"]["default"]["max_concurrent"] = 1
-    go, spec = threading.Event(), graph(note("A"), note("B"))
+    go = threading.Event()
     world.model.otherwise = Crew(before_writing=lambda request: go.wait())
-    issue = world.open(shop.body(spec))
+    specs = {name: yaml.safe_dump(note(name)) for name in "ABC"}
+    issues = {name: world.open(shop.body(spec)) for name, spec in specs.items()}
     try:
-        world.repo.comment(issue, "maya", shop.approval(spec))
-        wait_for(lambda: "It waits for the lane `default`, which is busy." in world.status(issue))
-        assert sum(change.claimed for change in world.pact(issue).changes.values()) == 1
+        world.repo.comment(issues["A"], "maya", shop.approval(specs["A"]))
+        wait_for(lambda: world.model.requests)
+        for name in "CB":
+            world.repo.comment(issues[name], "maya", shop.approval(specs[name]))
+            busy = "It waits for the lane `default`, which is busy."
+            wait_for(lambda: busy in world.status(issues[name]))  # noqa: B023
+        assert world.runs() == ["session"]
     finally:
         go.set()
-        world.stop()
+    wait_for(lambda: all(world.repo.labels(n) == {"task_verified"} for n in issues.values()))
+    assert list(dict.fromkeys(map(task_of, world.model.requests))) == ["A", "C", "B"]
+    assert world.runs().count("session") == 3
+
+
+def test_a_queued_run_whose_lane_began_to_cool_is_handed_back_unseen(world):
+    world.policy("review: false")
+    world.settings["workers"] = 1
+    go = threading.Event()
+    world.model.add(lambda request: go.wait() and failure(429, retry_after=600))
+    specs = [yaml.safe_dump(note(name)) for name in "AB"]
+    issues = [world.open(shop.body(spec)) for spec in specs]
+    try:
+        for count, (issue, spec) in enumerate(zip(issues, specs, strict=True), 1):
+            world.repo.comment(issue, "maya", shop.approval(spec))
+            wait_for(lambda: len(world.runs()) == count)  # noqa: B023
+    finally:
+        go.set()
+    world.settle()
+    assert "which is cooling down after a fault" in world.headline(issues[1])
+    pact, views = world.pact(issues[1]), Views(world.bot.services.pacts.database)
+    assert views.runs(pact.ref.repo_key, issues[1], "b") == []
+
+    world.share_clock()
+    world.model.otherwise = Crew()
+    world.hub.advance(600)
+    wait_for(lambda: all(world.repo.labels(n) == {"task_verified"} for n in issues))
 
 
 def test_a_phase_that_only_reads_keeps_to_the_budget_too(world):

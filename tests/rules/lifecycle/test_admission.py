@@ -1,0 +1,37 @@
+"""Who gets a lane."""
+
+import pytest
+
+from taskpact_policies.lifecycle.admission import DAY, Load, Supply, Wish, admit
+
+NOW = 3.5 * DAY
+LINE = [Wish(repo, number, "t", "main", False) for number, repo in enumerate("aab")]
+BUSY = "It waits for the lane `main` or `spare`, which is busy."
+
+
+def admitted(busy=(), cooling=(), spent=()):
+    supply = Supply(lambda lane, priced: {"main": 1, "spare": 1}, daily_usd=5, daily_tokens=100)
+    return list(admit(LINE, supply, Load(dict(busy), dict(cooling), dict(spent)), NOW).values())
+
+
+@pytest.mark.parametrize(
+    ("load", "lanes"),
+    [
+        ({}, ["main", "spare", ""]),
+        ({"busy": {"main": 1}}, ["spare", "", ""]),
+        ({"cooling": {"main": NOW + 1}}, ["spare", "", ""]),
+        ({"cooling": {"main": NOW}}, ["main", "spare", ""]),
+        ({"spent": {"a": (5, 0)}}, ["", "", "main"]),
+        ({"spent": {"a": (0, 100)}}, ["", "", "main"]),
+    ],
+)
+def test_the_oldest_goes_first_and_a_capped_repository_holds_up_no_other(load, lanes):
+    assert [given.lane for given in admitted(**load)] == lanes
+
+
+def test_each_wait_names_its_cause_and_its_end():
+    assert admitted()[2] == ("", BUSY, 0)
+    cooling = admitted(cooling={"main": NOW + 9, "spare": NOW + 5})[0]
+    assert (cooling.delay_ends, "cooling down" in cooling.delay) == (NOW + 5, True)
+    capped = admitted(spent={"a": (6, 0)})[0]
+    assert (capped.delay_ends, "`limits.daily_usd: 5`" in capped.delay) == (4 * DAY, True)
