@@ -53,12 +53,12 @@ async def service(settings: Settings) -> AsyncIterator[Service]:
         web_token = given.get_secret_value() if given else stored_token(settings.data_dir)
         views, access = Views(services.pacts.database), Access(web_token)
         app = web_app(
-            webhook_router(
-                lambda forge: webhook_secret(services.settings, forge),
-                Intake(services, signals).store,
-            ),
             setup_router(settings, setup_token, registered),
             board_router(views, access, settings.web_urls()),
             api_router(views, access),
         )
+        webhooks = webhook_router(
+            lambda forge: webhook_secret(services.settings, forge), Intake(services, signals).store
+        )
+        app.routes[:0] = webhooks.routes  # `include_router` would add to the cost of each delivery
         yield Service(app, services, repos, setup_token, web_token)
