@@ -6,12 +6,15 @@ import subprocess
 import tempfile
 from pathlib import Path
 from statistics import median
+from types import SimpleNamespace
 
 from benchmarks.figures import interleaved, ratio, timed
 from taskpact.runner.environment import RunEnvironment
+from taskpact.runner.gates.common import Commits
 from taskpact.runner.gates.verifier import verifier
 from taskpact.workspace import Remote, Workspace
 from taskpact_policies.lifecycle.contract import Contract, Terms
+from taskpact_policies.lifecycle.model import Change, Work
 from taskpact_policies.policy import Policy
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import read_yaml
@@ -34,6 +37,9 @@ def main(folder, loop):
     [task] = spec.tasks
     terms = Terms(task=task, shared=spec.shared, digest=digest(spec.shared, task))
     contract = Contract(terms=(terms,), worktree="gate", branch="gate")
+    work = Work(passed_on_base=())  # known, as after a change's first gate
+    change = Change(key="t", kind="task", task_keys=[], branch="gate", base="main", work=work)
+    assignment = SimpleNamespace(contract=contract, change=change)
     origin = Bare(folder / "origin", "main")
     base, remote = None, Remote(origin.path.as_uri())
     for start in range(0, FILES, 200):
@@ -46,7 +52,8 @@ def main(folder, loop):
 
     async def gate():
         head = await workspace.mirror.fetch(remote, f"refs/heads/pr{next(to_gate)}")
-        verdict = await verifier(RunEnvironment(workspace, Policy(), base), contract, head, base)
+        environment = RunEnvironment(workspace, Policy(), base)
+        verdict = await verifier(assignment, environment, Commits(head, base, base))
         assert verdict.passed, verdict
 
     def clone():

@@ -1,12 +1,15 @@
-"""Signed deliveries a second, each about a new issue, beside Probot. Needs wrk, node and npm."""
+"""Signed deliveries a second that the whole server takes, beside Probot. Needs wrk, node and npm.
+
+Each is about a new issue, so each is stored and causes a pass.
+"""
 
 import json
+import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -22,11 +25,6 @@ TOOLS = HERE.parent / ".ci/tools/probot"
 PACKAGES = ["probot@14.3.2", "@octokit/webhooks-examples@7.6.1"]
 EXAMPLES = TOOLS / "node_modules/@octokit/webhooks-examples/api.github.com/index.json"
 ROUNDS, SECONDS, MOST_A_SECOND = 5, 2, 20_000
-WITHOUT_PASSES = """
-import asyncio, runpy, taskpact.server.machine as machine
-machine.keep_passing = lambda parts: asyncio.Event().wait()
-runpy.run_module("taskpact", run_name="__main__")
-"""
 
 
 def probot(rig):
@@ -55,7 +53,7 @@ def rate(rig, process, url, numbers):
     )
     file.write_text("\n".join([before, after, *signed]))
     wrk = ["wrk", "-t1", "-c32", f"-d{SECONDS}", "-s", HERE / "deliveries.lua"]
-    # Each server sleeps between its rounds, or its backlog of passes would slow the others.
+    # Each server sleeps between its rounds, or its backlog of passes would slow the other.
     process.send_signal(signal.SIGCONT)
     out = subprocess.check_output([*wrk, f"{url}/webhooks/github", file], text=True, timeout=30)
     process.send_signal(signal.SIGSTOP)
@@ -66,22 +64,19 @@ def rate(rig, process, url, numbers):
 def main():
     if missing := [tool for tool in ("wrk", "node", "npm") if not shutil.which(tool)]:
         sys.exit(f"Install {' and '.join(missing)} first.")
-    with ExitStack() as stack:
-        whole = stack.enter_context(Rig())
-        alone = stack.enter_context(Rig(program=("-c", WITHOUT_PASSES)))
-        servers = [
-            (alone, *stack.enter_context(probot(alone))),
-            (alone, alone.process, alone.url),
-            (whole, whole.process, whole.url),
+    with Rig() as rig, probot(rig) as peer:
+        trials = [
+            partial(rate, rig, *server, count(1)) for server in (peer, (rig.process, rig.url))
         ]
-        trials = [partial(rate, *server, count(1)) for server in servers]
         interleaved(1, *trials)
-        theirs, *ours = interleaved(ROUNDS, *trials)
-        alone.process.send_signal(signal.SIGCONT)
-        assert alone.count(wakes) >= sum(ours[0]) * SECONDS, "answered, but not stored"
+        theirs, ours = interleaved(ROUNDS, *trials)
+        rig.process.send_signal(signal.SIGCONT)
+        owed = rig.count(wakes)
+        seen = set(re.findall(r"/issues/\d+", " ".join(map(str, rig.hub.requests))))
+        assert owed + len(seen) >= sum(ours) * SECONDS, "answered, but not stored"
     print(f"Probot: {median(theirs):,.0f} a second")
-    for name, rates in zip(("intake alone", "while passes run"), ours, strict=True):
-        print(f"{name}: {median(rates):,.0f} a second, {ratio(rates, theirs)}")
+    print(f"Taskpact: {median(ours):,.0f} a second, {ratio(ours, theirs)}")
+    print(f"Load at the end: {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """What a request and a symbol cost: `python -m benchmarks.overhead`. Needs the `bench` extra."""
 
+import ast
 import asyncio
 import json
 import statistics
+import sysconfig
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,9 +19,11 @@ from tests.support.repos import make_repo
 from tests.support.world import World
 
 GPT2 = Tokenizer.from_pretrained("openai-community/gpt2").compile()
-STEPS = "".join(f"    total += order.lines[{n}].price * rate\n" for n in range(16))
-FUNCTION = "def price_{}(order, rate):\n    total = 0\n" + STEPS + "    return total\n\n"
-MODULES = {f"m{m}.py": "".join(FUNCTION.format(n) for n in range(100)) for m in range(5)}
+LIBRARY = Path(sysconfig.get_path("stdlib"))
+MODULES = {
+    f"{name}.py": (LIBRARY / f"{name}.py").read_text()
+    for name in ("argparse", "difflib", "doctest", "mailbox", "tarfile")
+}
 SKILL = "---\nname: topic-{0}\ndescription: Use when working on topic {0}.\n---\nDo it well.\n"
 
 
@@ -42,6 +46,13 @@ def fixed_overhead(folder):
     print(f"Fixed overhead: {tokens(text)} tokens, {len(text.encode())} bytes")
 
 
+def definitions(path):
+    """A query for each of the file's top-level functions and classes."""
+    kinds = (ast.FunctionDef, ast.ClassDef)
+    nodes = ast.parse(MODULES[path]).body
+    return [Symbols(path=path, name=node.name) for node in nodes if isinstance(node, kinds)]
+
+
 async def symbols(folder):
     make_repo(folder / "origin", MODULES)
     workspace = Workspace(folder / "data", await open_sandbox(SandboxSettings()))
@@ -58,14 +69,18 @@ async def symbols(folder):
             print(f"{label}: median {statistics.median(seconds) * 1000:.1f} ms")
             return answers
 
-        five = [Symbols(path=path, name="price_50") for path in MODULES]
-        found = await timed("First query, with the start", five[:1])
-        found += await timed("First query of another file", five[1:])
-        await timed("Warm definition", [q.but(name=f"price_{n}") for n in range(10) for q in five])
+        queries = [query for path in MODULES for query in definitions(path)]
+        five = [definitions(path)[-1] for path in MODULES]
+        await timed("First query, with the start", five[:1])
+        await timed("First query of another file", five[1:])
+        found = await timed("Warm definition", queries)
         await timed("Warm outline", [query.but(name=None) for query in five])
         await timed("Warm references", [query.but(references=True) for query in five])
-    fetched, whole = sum(map(tokens, found)), sum(map(tokens, MODULES.values()))
-    print(f"Five functions: {fetched} tokens; their files: {whole}; 1/{whole // fetched}")
+    whole = {path: tokens(text) for path, text in MODULES.items()}
+    shares = [tokens(text) / whole[query.path] for query, text in zip(queries, found, strict=True)]
+    print(f"{len(shares)} definitions, in files of {sum(whole.values()):,} tokens together")
+    for figure in (statistics.median, statistics.mean, max):
+        print(f"  share of its file, {figure.__name__}: 1/{1 / figure(shares):.0f}")
 
 
 def main():

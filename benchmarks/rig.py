@@ -44,9 +44,9 @@ def listening(command, log, **options):
 
 
 class Rig:
-    def __init__(self, script=agent, files=shop.FILES, lane=(), program=("-m", "taskpact"), **more):
+    def __init__(self, script=agent, files=shop.FILES, lane=(), **more):
         self._script, self._files, self._lane = script, files, dict(lane)
-        self._program, self._more = program, more
+        self._more = more
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -64,7 +64,7 @@ class Rig:
             } | self._more
             config = self.folder / "taskpact.yml"
             config.write_text(json.dumps(settings))
-            command = [sys.executable, *self._program, "serve", "--port", "0", "--config", config]
+            command = [sys.executable, "-m", "taskpact", "serve", "--port", "0", "--config", config]
             self.process, self.url = stack.enter_context(listening(command, self.folder / "log"))
             self.hub.webhook_url = f"{self.url}/webhooks/github"
             stack.callback(self.hub.flush)
