@@ -7,7 +7,9 @@ from tests.support.gitea import running_gitea
 from tests.support.gitea_world import GiteaWorld
 from tests.support.world import World
 
-SHARED_FOLDER_SKIP = "github-payloads"
+PAYLOADS_SKIP = "example payloads"
+
+gc.set_threshold(50_000)  # at 700, collecting takes a tenth of the time of imports and tests
 
 
 def pytest_addoption(parser):
@@ -36,7 +38,7 @@ def pytest_collection_finish():
 def pytest_runtest_makereport(item):
     report = yield
     # The sample payloads are no part of the project, so nothing can install them.
-    installable = SHARED_FOLDER_SKIP not in str(report.longrepr)
+    installable = PAYLOADS_SKIP not in str(report.longrepr)
     if report.skipped and installable and item.config.getoption("--no-skips"):
         report.outcome = "failed"
     return report

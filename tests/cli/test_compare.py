@@ -1,9 +1,13 @@
 import json
 
+import pytest
+
 from taskpact.demo.model import reply
 from tests.support import shop
 from tests.support.cli import taskpact
 from tests.support.repos import git
+
+pytestmark = pytest.mark.slow
 
 
 def test_echo_on_against_echo_off(desk, model, monkeypatch):

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from taskpact.demo.model import call, failure, reply
 from tests.support import shop
 from tests.support.cli import taskpact
@@ -44,6 +46,7 @@ def test_a_lane_that_does_not_work_proves_nothing(desk, model):
     assert "could not be tried" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_failed_run_becomes_a_case_that_names_the_guards(desk, model):
     wrong = reply(call("echo", will_change=[], will_not_change=[], done_when=[], must_not=[]))
     model.add(wrong, wrong)

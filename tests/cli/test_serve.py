@@ -4,10 +4,12 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
 from tests.support.cli import taskpact
 
 
+@pytest.mark.slow
 def test_serve_with_no_settings_prints_its_setup_link_and_stops_cleanly(tmp_path):
     environment = os.environ | {"TASKPACT_GITHUB__API_URL": "http://127.0.0.1:9"}
     command = [sys.executable, "-m", "taskpact", "serve", "--port", "0"]

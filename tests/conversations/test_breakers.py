@@ -1,5 +1,7 @@
 """An agent that goes in circles, hooks that refuse it, and failures that come back."""
 
+import pytest
+
 from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.shop import BRANCH, ECHO, FINISH, FIX
@@ -69,6 +71,7 @@ hooks:
     assert world.repo.read(BRANCH, "tests/proof") == "x"
 
 
+@pytest.mark.slow
 def test_a_failure_that_recurs_files_a_task_that_only_a_person_can_merge(world):
     world.policy(
         "{anneal: true, merge: auto, review: false, integration: [{cmd: 'test ! -d tests', expect: passes}]}"

@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
 from inline_snapshot import snapshot
 
 from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.features import Crew, echo, graph, task, task_of
 from tests.support.shop import APPROVE, FULL
+
+pytestmark = pytest.mark.slow
 
 PYTHON = "/usr/bin/env python3 -c"
 STORES_WHOLE = "CODES = {'TEN': 10}\n"

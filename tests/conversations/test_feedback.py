@@ -1,5 +1,7 @@
 """The ways in which verified work comes back to the agent."""
 
+import pytest
+
 from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.shop import APPROVE, BRANCH, FINISH
@@ -9,6 +11,7 @@ def edit(text):
     return reply(call("write", path="tests/notes.txt", content=text), FINISH)
 
 
+@pytest.mark.slow
 def test_a_maintainers_review_reaches_the_agent_and_a_strangers_does_not(world):
     issue = world.approved(*shop.ONE_SESSION)
     [pull] = world.repo.pulls()
@@ -54,6 +57,7 @@ def test_the_repositorys_ci_sends_work_back_until_the_attempts_are_used_up(world
     assert "still too long" in summons
 
 
+@pytest.mark.slow
 def test_a_conflict_with_the_base_is_resolved_inside_the_scope(world):
     world.policy("review: false")
     issue = world.approved(*shop.ONE_SESSION[:3])

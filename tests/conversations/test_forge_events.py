@@ -1,10 +1,13 @@
 """What people and the forge do around a task."""
 
+import pytest
+
 from taskpact.demo.model import call, reply
 from tests.support import shop
 from tests.support.shop import APPROVE, BRANCH, ECHO, FINISH, FIX, FULL, GREEN, ONE_SESSION
 
 
+@pytest.mark.slow
 def test_a_button_a_review_and_a_new_base_each_run_the_gates_once_more(world):
     world.policy("review: false\n")
     world.repo.push("other", {"other.txt": "other\n"})
@@ -22,6 +25,7 @@ def test_a_button_a_review_and_a_new_base_each_run_the_gates_once_more(world):
     assert world.repo.tip("other")[:7] in world.repo.checks(head)["taskpact/integration"].title
 
 
+@pytest.mark.slow
 def test_people_push_to_rewrite_and_delete_the_branch(world):
     def push_meanwhile(request):
         world.repo.push(BRANCH, {"tests/theirs.txt": "theirs\n"})
@@ -70,6 +74,7 @@ def test_an_expired_token_and_a_rate_limit_only_delay(world):
     assert world.repo.labels(issue) == {"task_verified"}
 
 
+@pytest.mark.slow
 def test_eight_tasks_start_at_once_in_one_repository(world):
     world.settings["workers"] = 8
     world.policy("review: false\n")

@@ -3,6 +3,8 @@
 import shutil
 from base64 import b64encode
 
+import pytest
+
 from taskpact.demo.model import call, reply
 from taskpact.runner.outcomes import lost
 from taskpact_policies.lifecycle.events import Ended
@@ -96,6 +98,7 @@ def test_lost_replies_and_doubled_deliveries_double_nothing(world):
     assert "is verified" in world.headline(issue)
 
 
+@pytest.mark.slow
 def test_a_restored_or_lost_database_replays_no_command(world):
     data, backup = world.settings["data_dir"], world.folder / "backup"
     issue = world.open()

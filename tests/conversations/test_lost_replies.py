@@ -1,5 +1,7 @@
 """Writes that take effect, while their replies never arrive."""
 
+import pytest
+
 from taskpact.demo.model import reply
 from tests.support import shop
 from tests.support.bot import wait_for
@@ -20,6 +22,7 @@ WRITES = [
 ]
 
 
+@pytest.mark.slow
 def test_every_kind_of_write_and_a_push_loses_its_reply_and_nothing_is_doubled(world, monkeypatch):
     monkeypatch.setattr("taskpact.flow.passes.MAX_BACKOFF_SECONDS", 0.05)
     hub, repo = world.hub, world.repo

@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from taskpact.demo.model import reply
 from tests.support import shop
 from tests.support.bot import wait_for
@@ -28,6 +30,7 @@ def test_overlapping_tasks_of_two_issues_take_turns(world):
     assert world.repo.labels(first) == world.repo.labels(second) == {"task_verified"}
 
 
+@pytest.mark.slow
 def test_a_task_starts_from_the_work_of_the_issue_that_it_depends_on(world):
     world.policy("review: false")
     first = world.approved(*shop.ONE_SESSION[:3])

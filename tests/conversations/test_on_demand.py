@@ -1,8 +1,12 @@
 """A scripted agent meets a real MCP server and the real language server."""
 
+import pytest
+
 from taskpact.agents.tools import MAX_RESULT_BYTES
 from taskpact.demo.model import call, reply
 from tests.support import mcp_server, shop
+
+pytestmark = pytest.mark.slow
 
 MONEY = "def cents(amount):\n    return round(amount * 100)\n"
 

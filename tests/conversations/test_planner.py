@@ -1,5 +1,6 @@
 """From prose to a spec, and questions that go up."""
 
+import pytest
 from inline_snapshot import snapshot
 
 from taskpact.demo.model import call, reply
@@ -39,6 +40,7 @@ def test_a_request_becomes_a_new_issue_that_waits_for_approval(world):
     assert world.replies()[1].startswith("There is no plan. The planner's spec had errors 4 times.")
 
 
+@pytest.mark.slow
 def test_a_planners_answer_is_posted_and_reaches_later_sessions_and_siblings(world):
     world.model.add(
         reply(echo("A.txt")),

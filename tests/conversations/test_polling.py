@@ -1,7 +1,11 @@
 """With no webhook at all."""
 
+import pytest
+
 from tests.support import shop
 from tests.support.bot import wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def test_old_issues_are_left_alone_and_a_new_one_is_served(world):

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from sqlalchemy import text
 
 from taskpact.demo.model import failure, reply
@@ -71,6 +72,7 @@ def test_old_logs_jobs_and_worktrees_go_but_no_work_does(world):
         assert connection.scalar(text("SELECT count(*) FROM workflow_status")) == 0
 
 
+@pytest.mark.slow
 def test_what_a_maintainer_deleted_from_the_branch_stays_deleted(world):
     junk, other = (shop.call("write", path=f"tests/{name}", content="x\n") for name in "ab")
     issue = world.approved(reply(shop.ECHO), reply(shop.FIX, junk, shop.FINISH), shop.APPROVE)
@@ -82,6 +84,7 @@ def test_what_a_maintainer_deleted_from_the_branch_stays_deleted(world):
     assert ("tests/a" in files, "tests/b" in files) == (False, True)
 
 
+@pytest.mark.slow
 def test_another_runners_old_worktree_brings_back_nothing_that_was_thrown_away(world):
     junk = shop.call("write", path="tests/junk", content="x\n")
     issue = world.approved(reply(shop.ECHO), reply(junk), failure(401))

@@ -4,10 +4,7 @@ import re
 
 import pytest
 
-from taskpact.agents.roles import RoleError, load_role, parse_role
 from taskpact.demo.model import call, failure, reply
-from taskpact_policies.policy import read_policy
-from taskpact_policies.workflow import phases
 from tests.support.shop import APPROVE, BRANCH, ECHO, FINISH, FIX
 
 REVIEWER = "---\nname: reviewer\ntools: [read, verdict]\nclosing: verdict\n---\nBe harsh.\n"
@@ -23,6 +20,7 @@ def phase_of(request):
     return found[1] if found else "implementation"
 
 
+@pytest.mark.slow
 def test_thorough_goes_through_every_phase_and_each_role_keeps_to_its_own(world):
     world.policy("{workflow: thorough, review: false}")
     rejection = call(
@@ -95,43 +93,6 @@ def test_a_command_phase_sends_work_back_within_a_bound_and_roles_come_from_the_
         ["read", "verdict"],
         True,
     )
-
-
-@pytest.mark.parametrize("kind", ["bugfix", "small"])
-def test_small_work_skips_the_design_phases(kind):
-    skipped = {p.name for p in phases(["thorough"])} - {p.name for p in phases(["thorough"], kind)}
-    assert skipped == {"sizing", "questions", "design", "design-check"}
-
-
-@pytest.mark.parametrize(
-    ("workflow", "message"),
-    [
-        ("thorogh", "is no workflow or phase"),
-        ("[design]", "Expected the phase `implementation`"),
-        ("[lean, {name: x}]", "needs a `role` or a `cmd`"),
-        ("[lean, lean]", "Two phases have one name"),
-    ],
-)
-def test_a_bad_workflow_is_an_error_of_the_policy(workflow, message):
-    policy, problems = read_policy(f"workflow: {workflow}")
-    assert (policy, message in problems[0].message) == (None, True)
-
-
-@pytest.mark.parametrize(
-    ("name", "tools", "message"),
-    [
-        ("implementer", "echo, finish, ask, write, propose", "may not have `propose`"),
-        ("planner", "propose, decide, report, ask, edit", "may not have `edit`"),
-        ("test-lead", "report, ask, write", "may not have `write`"),
-        ("tester", "finish, ask, verdict", "may not have `verdict`"),
-        ("reviewer", "read", "must include `verdict`"),
-    ],
-)
-def test_a_role_that_asks_for_both_is_refused(name, tools, message):
-    with pytest.raises(RoleError, match=message):
-        parse_role(
-            f"---\r\ntools: {tools}\r\nclosing: {load_role(name).closing}\r\n---\r\nHello.", name
-        )
 
 
 def test_a_tester_works_though_the_implementers_lane_asked_for_no_echo(world):

@@ -52,6 +52,7 @@ def test_a_session_waits_a_little_for_the_runner_with_its_worktree(waiting, pres
     assert bool(next_run([waiting], "a-1", {"a-1", *present}, {}, NOW)) == taken
 
 
+@pytest.mark.slow
 def test_a_busy_server_answers_and_a_restored_one_starts_no_cancelled_job(world):
     data, backup = world.settings["data_dir"], world.folder / "backup"
     world.settings["workers"] = 1

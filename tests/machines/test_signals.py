@@ -17,6 +17,8 @@ from tests.support.cli import taskpact
 from tests.support.repos import git, make_repo
 from tests.support.sandboxes import best_backend
 
+pytestmark = pytest.mark.slow
+
 
 def is_running(*argv):
     for file in Path("/proc").glob("[0-9]*/cmdline"):

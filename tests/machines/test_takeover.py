@@ -10,6 +10,8 @@ from tests.support.bot import wait_for
 from tests.support.fleet import Fleet, held
 from tests.support.shop import BRANCH, ECHO, FINISH, FIX, FULL
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.timeout(600)
 def test_a_task_outlives_a_stall_a_sigterm_and_an_outage(tmp_path):

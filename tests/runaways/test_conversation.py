@@ -9,7 +9,7 @@ from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.sandboxes import require_bubblewrap
 
-pytestmark = pytest.mark.timeout(120)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(120)]
 
 RUNAWAYS = {
     "printed more than the output cap and was stopped": {"cmd": "yes"},

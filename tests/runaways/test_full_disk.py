@@ -14,6 +14,8 @@ from taskpact.workspace import Remote, Workspace, open_sandbox
 from tests.support.repos import make_repo
 from tests.support.sandboxes import require_bubblewrap
 
+pytestmark = pytest.mark.slow
+
 MOUNT = 'mount -t tmpfs -o size=32m small "$0" && exec "$@"'
 COMMANDS = [
     "echo edited >a.txt; echo notes >new.txt; head -c 2M /dev/zero >earlier.bin; sleep 0.05",

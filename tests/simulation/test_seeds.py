@@ -13,6 +13,7 @@ from tests.simulation.chaos import simulate
 from tests.simulation.witness import Broken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_guarantees_hold_and_every_task_settles(seed):
     simulate(seed)
@@ -69,6 +70,7 @@ LIKELIER = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("finding", GUARDS)
 def test_a_missing_guard_is_caught(monkeypatch, finding):
     monkeypatch.setattr(*GUARDS[finding])

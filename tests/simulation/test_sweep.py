@@ -1,7 +1,9 @@
 """The whole story, interrupted at each point in turn, always ends the same way."""
 
 import os
+import subprocess
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -13,9 +15,18 @@ from tests.simulation.story import see_through
 from tests.simulation.world import Crash, Fate, World
 from tests.support.world import steady
 
-EXHAUSTIVE = os.environ.get("SWEEP") == "all"
-SHARES = 12 if EXHAUSTIVE else 1  # so that test processes can divide the points among them
-SAMPLE = 12 if os.environ.get("CI") else 2  # how many points a test tries otherwise
+SHARES = 17  # a prime, so that no share keeps step with a pattern in the points
+SWEEP = os.environ.get("SWEEP")  # `all`, or one share's number
+
+
+@pytest.fixture(params=range(SHARES) if SWEEP == "all" else [SWEEP or "by-commit"])
+def share(request):
+    """Each commit tries another share, and the same one whenever it is tested."""
+    if request.param != "by-commit":
+        return int(request.param)
+    here = Path(__file__).parent
+    head = subprocess.run(["git", "rev-parse", "--verify", "HEAD"], cwd=here, capture_output=True)
+    return int(head.stdout or b"0", 16) % SHARES
 
 
 class Interruption(Fate):
@@ -76,28 +87,23 @@ def test_the_graph_lands_three_tasks_in_a_feature_and_that_in_main():
     assert (end["refs"], end["commands"]) == (["refs/heads/main"], 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPECS)
-@pytest.mark.parametrize("share", range(SHARES))
 def test_a_crash_at_any_point_changes_nothing(name, share):
     # A crash before a write leaves what a crash after the last one does, so one story tries both.
     points = enumerate(undisturbed(name)[1])
     places = [at for at, (when, _) in points if when == "after" or name == "task"]
-    for at in _share(places, share):
+    for at in places[share::SHARES]:
         _interrupt(name, at, Crash())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPECS)
-@pytest.mark.parametrize("share", range(SHARES))
 def test_a_lost_reply_to_any_write_changes_nothing(name, share):
     points = enumerate(undisturbed(name)[1])
     replies = [(at, what) for at, (when, what) in points if when == "after"]
-    for at, what in _share([r for r in replies if r[1] not in ("commit", "run_push")], share):
+    for at, what in [r for r in replies if r[1] not in ("commit", "run_push")][share::SHARES]:
         _interrupt(name, at, (WorkspaceError if what == "push" else Unavailable)("No reply."))
-
-
-def _share(points, share):
-    step = len(points) // SAMPLE
-    return points[share::SHARES] if EXHAUSTIVE else points[step // 2 :: step]
 
 
 def _interrupt(name, at, error):

@@ -7,10 +7,15 @@ import time
 from concurrent.futures import Future
 
 import uvicorn
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, exists, select
 
 from taskpact.server.app import service
 from taskpact.store.tables import runs, wakes
+
+BUSY = select(
+    exists().where(wakes.c.holder.is_not(None) | (wakes.c.due_at <= bindparam("until")))
+    | exists().where(runs.c.closed_at.is_(None))
+)
 
 
 def wait_for(condition, seconds=180):
@@ -50,10 +55,5 @@ class Bot:
 
     def is_idle(self, horizon):
         """No run is open, and no pass is under way or due within `horizon` seconds."""
-        owed = wakes.c.holder.is_not(None) | (wakes.c.due_at <= self.services.clock() + horizon)
-        query = select(
-            select(func.count()).where(owed).scalar_subquery()
-            + select(func.count()).where(runs.c.closed_at.is_(None)).scalar_subquery()
-        )
         with self.services.pacts.database.reading() as connection:
-            return not connection.scalar(query)
+            return not connection.scalar(BUSY, {"until": self.services.clock() + horizon})

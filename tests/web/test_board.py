@@ -179,6 +179,7 @@ def test_a_feature_is_no_task_and_counts_once():
     }.items()
 
 
+@pytest.mark.slow
 def test_on_a_dark_phone_by_keyboard_hostile_text_is_text_and_the_board_is_live(day):
     with browser(viewport={"width": 360, "height": 700}, color_scheme="dark") as page:
         trouble = []

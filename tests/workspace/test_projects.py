@@ -71,6 +71,7 @@ def gate(workspace, origin, remote):
     return gate
 
 
+@pytest.mark.slow
 async def test_a_python_project(gate, index, site):
     setup = f"""
         {OWN_PYTHON} -m venv .venv
@@ -83,6 +84,7 @@ async def test_a_python_project(gate, index, site):
     assert [verdict.status for verdict in verdicts] == ["passed", "passed"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
 async def test_a_node_project(gate, index):
     files = {"package.json": '{"dependencies": {"tiny": "1.0.0"}}'}

@@ -38,7 +38,7 @@ done
 class Bare:
     def __init__(self, path, default_branch):
         self.path = path
-        self._trees = {}
+        self._trees, self._commits = {}, set()
         (path / "hooks").mkdir(parents=True)
         self.git("init", "--bare", "--template=", "-b", default_branch)
         with (path / "config").open("a") as config:
@@ -61,6 +61,11 @@ class Bare:
 
     def kind(self, name):
         return self.run("cat-file", "-t", name).stdout.decode().strip() or None
+
+    def has_commit(self, sha):
+        if sha not in self._commits and self.kind(sha) == "commit":
+            self._commits.add(sha)
+        return sha in self._commits
 
     def blob(self, revision, path):
         done = self.run("cat-file", "blob", f"{revision}:{path}")

@@ -249,5 +249,5 @@ def _announce(call, run, *actions):
 
 
 def _require_commit(call, sha):
-    if call.repo.bare.kind(sha) != "commit":
+    if not call.repo.bare.has_commit(sha):
         raise Rejected(422, f"No commit found for SHA: {sha}")

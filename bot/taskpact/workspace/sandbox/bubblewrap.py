@@ -12,7 +12,13 @@ from taskpact.workspace.network import setup_files
 from taskpact.workspace.process import Command, ProcessResult, execute
 from taskpact.workspace.sandbox.hiding import Hiding
 from taskpact.workspace.sandbox.protocol import Mount
-from taskpact.workspace.sandbox.toolchain import OWN_PYTHON, outermost, tool_env, tool_folders
+from taskpact.workspace.sandbox.toolchain import (
+    OWN_PYTHON,
+    is_within,
+    outermost,
+    tool_env,
+    tool_folders,
+)
 
 TMP_BYTES = 4 << 30
 ISOLATION = (
@@ -90,7 +96,7 @@ class Bubblewrap:
             for inside, path in masks.items():
                 yield from _mask(path, inside)
             for rehash in self._rehash:
-                if rehash.is_relative_to(source):
+                if is_within(rehash, source):
                     yield from ("--ro-bind", "/bin/true", str(target / rehash.relative_to(source)))
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from taskpact.workspace.sandbox.toolchain import outermost
+from taskpact.workspace.sandbox.toolchain import is_within, outermost
 
 # Masked in the home folder and at the top of every mounted folder.
 CREDENTIALS = (
@@ -26,6 +26,6 @@ class Hiding:
         hidden = outermost(path for path in self._hidden if os.access(path, os.F_OK))
         for target in outermost(targets):
             source = target.resolve()
-            if not any(source.is_relative_to(path) for path in hidden):
-                below = [path for path in hidden if path.is_relative_to(source)]
+            if not any(is_within(source, path) for path in hidden):
+                below = [path for path in hidden if is_within(path, source)]
                 yield target, source, {str(target / p.relative_to(source)): p for p in below}

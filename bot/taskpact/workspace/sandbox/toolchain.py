@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from taskpact.workspace.disk import tool_path
@@ -48,9 +49,14 @@ def tool_folders() -> list[Path]:
     found = [*map(Path, SYSTEM), *_roots().values()]
     found += [path for pattern in ETC for path in Path("/etc").glob(pattern)]
     pending, seen = [OWN_PYTHON.parent, *map(Path, tool_path())], set()
+    wide = _wide_folders()
+
+    def is_narrow(path: Path) -> bool:
+        return path.is_absolute() and os.path.realpath(path) not in wide
+
     while pending:
         folder = pending.pop()
-        if folder in seen or not os.path.isdir(folder) or not _is_narrow(folder):  # noqa: PTH112
+        if folder in seen or not os.path.isdir(folder) or not is_narrow(folder):  # noqa: PTH112
             continue
         seen.add(folder)
         with suppress(OSError):
@@ -61,12 +67,20 @@ def tool_folders() -> list[Path]:
                     pending.append(target.parent)
                 else:
                     found.append(_package(target))
-    return outermost(path for path in found if os.access(path, os.F_OK) and _is_narrow(path))
+    return outermost(path for path in set(found) if os.access(path, os.F_OK) and is_narrow(path))
 
 
 def outermost(paths: Iterable[Path]) -> list[Path]:
-    unique = set(paths)
-    return sorted(path for path in unique if unique.isdisjoint(path.parents))
+    kept: list[Path] = []
+    for path in sorted(paths):  # a folder sorts just before all that it holds
+        if not (kept and is_within(path, kept[-1])):
+            kept.append(path)
+    return kept
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """A quick `is_relative_to` for absolute paths, which each command asks a hundred times."""
+    return path.parts[: len(folder.parts)] == folder.parts
 
 
 def _roots() -> dict[str, Path]:
@@ -90,12 +104,11 @@ def _asdf_versions() -> dict[str, str]:
     return {f"ASDF_{tool.upper().replace('-', '_')}_VERSION": version for tool, version in rows}
 
 
-def _is_narrow(path: Path) -> bool:
-    """False for folders that hold far more than tools, however they came to be on PATH."""
+def _wide_folders() -> set[str]:
+    """Those that hold far more than tools, however they came to be on PATH."""
     home = Path.home().resolve()
     wide = (*map(Path, NEVER_WHOLE), home / ".local/share", home / ".config")
-    real = Path(os.path.realpath(path))
-    return path.is_absolute() and not any(folder.is_relative_to(real) for folder in wide)
+    return {str(folder) for path in wide for folder in (path, *path.parents)}
 
 
 def _installation(folder: Path) -> list[Path]:
@@ -122,11 +135,14 @@ def _base_interpreter(folder: Path) -> list[Path]:
 
 def _link_targets(folder: Path) -> Iterator[Path]:
     """Every hop counts: each must exist inside for the link to work there."""
-    for path in folder.iterdir():
-        if not (path.is_symlink() and os.access(path, os.X_OK) and path.is_file()):
+    resolved = cache(Path.resolve)  # hundreds of links lead through the same few folders
+    with os.scandir(folder) as entries:
+        links = [Path(entry) for entry in entries if entry.is_symlink()]
+    for path in links:
+        if not (os.access(path, os.X_OK) and path.is_file()):
             continue
         for _ in range(8):
             if not path.is_symlink():
                 break
-            path = Path(os.path.normpath(path.parent.resolve() / path.readlink()))
+            path = Path(os.path.normpath(resolved(path.parent) / path.readlink()))
             yield path
