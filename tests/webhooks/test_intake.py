@@ -14,7 +14,7 @@ from taskpact.store.pacts import Pacts
 from taskpact_webhooks.hints import Hint
 
 
-async def test_a_burst_of_deliveries_slows_passes_to_one_at_a_time(tmp_path):
+async def test_a_burst_of_deliveries_slows_passes_to_one_a_second(tmp_path):
     now = 1000
     with closing(Database.open(f"sqlite:///{tmp_path}/db", lambda: now)) as database:
         services = Services(
@@ -27,6 +27,6 @@ async def test_a_burst_of_deliveries_slows_passes_to_one_at_a_time(tmp_path):
             *(intake.store([Hint("github", "1", "a/b", number=n)]) for n in range(1, 21))
         )
         [first] = await passes.take([])
-        assert await passes.take([first.id]) == []
+        assert await passes.take([]) == []
         now += 1
         assert len(await passes.take([first.id])) == AT_ONCE - 1

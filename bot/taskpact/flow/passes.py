@@ -31,6 +31,7 @@ from taskpact_policies.lifecycle.wanted import next_alarm
 
 AT_ONCE = 8
 IDLE_SECONDS = 1.0
+BURST_PACE_SECONDS = 1.0
 PUT_OFF_SECONDS = 60
 MAX_BACKOFF_SECONDS = 300
 MAX_REFUSALS = 12
@@ -42,6 +43,7 @@ class Passes:
     def __init__(self, services: Services, repos: Repos, signals: Signals) -> None:
         self._services, self._repos, self._signals = services, repos, signals
         self._facts, self._auditor = FactsReader(services), Auditor(repos)
+        self._next_in_burst = 0.0
 
     async def keep_passing(self) -> None:
         busy: dict[asyncio.Task[None], str] = {}  # each with its lease
@@ -62,9 +64,12 @@ class Passes:
                         await due.wait()
 
     async def take(self, in_use: list[str]) -> list[PassLease]:
-        services = self._services
+        services, now, most = self._services, self._services.clock(), AT_ONCE
         # A forge gives up on a delivery after ten seconds, while a pass can wait.
-        most = 1 if services.clock() < self._signals.burst_until else AT_ONCE
+        if now < self._signals.burst_until:
+            if now < self._next_in_burst:
+                return []
+            most, self._next_in_burst = 1, now + BURST_PACE_SECONDS
         if (room := most - len(in_use)) <= 0:
             return []
 
