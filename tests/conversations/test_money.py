@@ -115,6 +115,25 @@ def test_a_full_lane_makes_tasks_wait_for_free_and_then_go_oldest_first(world):
     assert world.runs().count("session") == 3
 
 
+def test_a_run_that_waited_for_a_worker_takes_the_first_lane_if_that_is_free_by_then(world):
+    world.policy("review: false")
+    first = world.settings["lanes"]["default"]
+    lanes = {"default": first | {"max_concurrent": 1, "fallback": "spare"}}
+    world.settings |= {"workers": 1, "lanes": lanes | {"spare": first | {"model": "dear"}}}
+    go = threading.Event()
+    world.model.otherwise = Crew(before_writing=lambda request: go.wait())
+    specs = [yaml.safe_dump(note(name)) for name in "AB"]
+    issues = [world.open(shop.body(spec)) for spec in specs]
+    try:
+        for issue, spec in zip(issues, specs, strict=True):
+            world.repo.comment(issue, "maya", shop.approval(spec))
+            wait_for(lambda: world.change(issue).run)  # noqa: B023
+    finally:
+        go.set()
+    world.settle()
+    assert {(task_of(r), r.body["model"]) for r in world.model.requests} == {("A", "m"), ("B", "m")}
+
+
 def test_a_queued_run_whose_lane_began_to_cool_is_handed_back_unseen(world):
     world.policy("review: false")
     world.settings["workers"] = 1

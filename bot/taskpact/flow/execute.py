@@ -10,7 +10,7 @@ from typing import TypeVar
 import structlog
 
 from taskpact.flow.facts import reach
-from taskpact.flow.lanes import after_fault, is_still_open, reached_cap
+from taskpact.flow.lanes import after_fault, is_still_best, reached_cap
 from taskpact.flow.repos import Repos
 from taskpact.flow.services import Services, Signals
 from taskpact.forges.protocol import ForgeError, Refused, Unavailable
@@ -26,7 +26,7 @@ from taskpact_policies.lifecycle.budget import used_up
 from taskpact_policies.lifecycle.events import Ended, RunEvent, SessionBegan, Started
 from taskpact_policies.lifecycle.model import Pact, Ref
 from taskpact_policies.lifecycle.runs import Outcome, OutcomeName, Run
-from taskpact_policies.lifecycle.staffing import asked_lane
+from taskpact_policies.lifecycle.wanted import wish_of
 
 WATCH_SECONDS = 1.0
 DISK_WAIT_SECONDS = 60
@@ -116,18 +116,18 @@ async def execute(services: Services, repos: Repos, signals: Signals, run_id: st
 async def _attempt(lease: RunLease) -> Outcome:
     services, repos = lease.services, lease.repos
     pact, run = await lease.current()
-    asked = asked_lane(pact, run.job)
+    wish = wish_of(pact, run.job)
     # These come before the start, which would claim the task.
     if repos.is_short_of_disk():
         return _no_disk(services.settings)
-    if asked and not await asyncio.to_thread(is_still_open, services, pact.ref.repo_key, run.lane):
+    if wish and not await asyncio.to_thread(is_still_best, services, wish, run.lane):
         return Outcome(name="recalled")
     lease.lane = run.lane
     pact = await lease.record(Started(run.id, services.runner))
     outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
     if outcome.name == "blocked" and await _is_out_of_reach(repos, pact.ref.repo_key):
         return Outcome(name="stopped")  # it goes on once the repository is back
-    return await after_fault(services, asked or "", run.lane, outcome)
+    return await after_fault(services, wish.lane if wish else "", run.lane, outcome)
 
 
 async def _watched(lease: RunLease, work: asyncio.Task[Outcome]) -> Outcome:

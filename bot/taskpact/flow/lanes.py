@@ -6,7 +6,8 @@ from taskpact.agents.prices import has_price
 from taskpact.flow.services import Services
 from taskpact.settings import Settings
 from taskpact.store.ledger import Ledger
-from taskpact_policies.lifecycle.admission import Supply
+from taskpact.store.waiters import best_lane
+from taskpact_policies.lifecycle.admission import Supply, Wish
 from taskpact_policies.lifecycle.runs import Outcome
 
 MAX_COOL_SECONDS = 3600
@@ -26,10 +27,10 @@ def reached_cap(services: Services, repo: str) -> str | None:
     return supply_of(services.settings).cap(*Ledger(services.pacts.database).today(repo))
 
 
-def is_still_open(services: Services, repo: str, lane: str) -> bool:
-    """While a run waited for a worker, its lane may have begun to cool, or the money run out."""
-    cooling = Ledger(services.pacts.database).is_cooling(lane)
-    return bool(lane) and not cooling and not reached_cap(services, repo)
+def is_still_best(services: Services, wish: Wish, lane: str) -> bool:
+    """While a run waited for a worker, lanes may have filled, freed or cooled, or money run out."""
+    supply = supply_of(services.settings)
+    return bool(lane) and best_lane(services.pacts.database, supply, wish, lane) == lane
 
 
 async def after_fault(services: Services, asked: str, name: str, outcome: Outcome) -> Outcome:

@@ -36,7 +36,7 @@ def work(settings: Settings) -> None:
 async def _work(settings: Settings) -> None:
     # Before it takes a job: one that it could not do would block a task that others can.
     if not (forges := forges_of(settings)):
-        raise SettingsError("A runner needs the server's `github` or `gitea` settings.")
+        raise SettingsError("A runner needs the server's settings for its forge, such as `github`.")
     await open_sandbox(settings.sandbox, settings.private_paths(), settings.disk_reserve_mb)
     told = asyncio.Event()
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 from taskpact.store.database import Database
-from taskpact.store.tables import presses, pulls, repos, wakes
+from taskpact.store.tables import presses, pulls, repos, waiters, wakes
 from taskpact_policies.lifecycle.model import Ref
 from taskpact_webhooks.hints import Hint
 
@@ -177,6 +177,8 @@ class Inbox:
             due_at = again_at if row.serial == lease.serial else row.due_at
             if due_at is None:
                 connection.execute(_DROP_WAKE, here)
+                if failed:  # or the line would wake it again and again
+                    connection.execute(delete(waiters).where(at(waiters)), here)
             else:
                 free = {"holder": None, "lease": None, "due_at": due_at}
                 failures = lease.failures + 1 if failed else 0

@@ -12,11 +12,6 @@ class Ledger:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def is_cooling(self, name: str) -> bool:
-        with self.database.reading() as connection:
-            until = connection.scalar(select(lanes.c.cool_until).filter_by(name=name))
-        return bool((until or 0) > self.database.clock())
-
     def cool(self, name: str, seconds: float) -> None:
         until = self.database.clock() + seconds
         later = update(lanes).where(lanes.c.name == name, lanes.c.cool_until < until)

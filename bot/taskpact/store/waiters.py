@@ -1,7 +1,8 @@
 """The line for lanes and caps, across all repositories. Waiting in it costs no run and no pass."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
@@ -22,7 +23,11 @@ _BUSY = select(runs.c.lane, func.count()).where(runs.c.closed_at.is_(None)).grou
 
 
 def join_line(
-    database: Database, connection: Connection, supply: Supply, ref: Ref, wishes: Sequence[Wish]
+    database: Database,
+    connection: Connection,
+    supply: Supply,
+    ref: Ref,
+    wishes: Mapping[Wish, float],
 ) -> dict[Wish, Admission]:
     """These are now all the wishes of this pact. Those that get no lane keep their place."""
     now, admitted = database.clock(), {}
@@ -32,9 +37,8 @@ def join_line(
         rows = connection.execute(_LINE).all()
         # One whose passes fail could not start, and must not hold up the others.
         others = [r for r in rows if (r.repo, r.number) != (ref.repo_key, ref.number)]
-        known = {_wish(row): row.since for row in rows}
         since = {_wish(row): row.since for row in others if not row.failures}
-        since |= {wish: known.get(wish, now) for wish in wishes}
+        since |= wishes
         line = sorted(since, key=lambda wish: (since[wish], wish))
         admitted = admit(line, supply, _load(connection, now), now)
     connection.execute(delete(waiters).where(inbox.at(waiters)), inbox.place(ref))
@@ -59,8 +63,16 @@ def call_waiters(database: Database, supply: Supply) -> None:
             inbox.wake(database, connection, called)
 
 
+def best_lane(database: Database, supply: Supply, wish: Wish, held: str) -> str:
+    """What a wish would get now, if it gave up its place in the lane `held`."""
+    now = database.clock()
+    with database.reading() as connection:
+        load = _load(connection, now)
+    return admit([wish], supply, replace(load, busy={**load.busy, held: 0}), now)[wish].lane
+
+
 def _lock_lanes(
-    database: Database, connection: Connection, supply: Supply, wishes: Sequence[Wish]
+    database: Database, connection: Connection, supply: Supply, wishes: Iterable[Wish]
 ) -> None:
     """So that two passes cannot both take a lane's last place."""
     kinds = {(wish.lane, wish.priced) for wish in wishes}

@@ -113,6 +113,8 @@ class Work(Entity):
     not_before: float = 0
     delay: str | None = None  # why its next job has no lane yet
     delay_ends: float = 0
+    waits_since: float = 0
+    recalls: int = 0  # since a run last started
 
 
 class Change(Entity):

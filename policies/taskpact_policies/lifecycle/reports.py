@@ -20,6 +20,12 @@ from taskpact_policies.workflow import IMPLEMENTATION
 
 MAX_FAULTS = 8
 MAX_WAIT_SECONDS = 900
+MAX_RECALLS = 5
+DISAGREEMENT = Fault(
+    cause="infrastructure",
+    message="Runners keep handing it back. Give them the server's `lanes` and `limits`.",
+    retry_after=60,
+)
 
 
 def report(pact: Pact, event: events.RunEvent, now: float) -> None:
@@ -32,8 +38,12 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
     match event:
         case events.Started() if not run.runner:
             change.run, change.claimed = run.but(runner=event.runner), True
+            change.work.recalls, change.work.waits_since = 0, 0
         case events.Ended(outcome=Outcome(name="recalled")):
             change.run = None
+            change.work.recalls += 1
+            if change.work.recalls > MAX_RECALLS:
+                _wait(change, DISAGREEMENT, now)
         case events.SessionBegan():
             change.tally = change.tally.but(sessions=change.tally.sessions + 1)
         case events.BaseTried() if current:

@@ -33,10 +33,11 @@ def wanted(pact: Pact, now: float) -> list[Job]:
     return list(filter(None, [*jobs, plan_job(pact, now)]))
 
 
-Admit = Callable[[Sequence[Wish]], Mapping[Wish, Admission]]
+# Each wish comes with the time since which it waits.
+Admit = Callable[[Mapping[Wish, float]], Mapping[Wish, Admission]]
 
 
-def _admit_all(wishes: Sequence[Wish]) -> dict[Wish, Admission]:
+def _admit_all(wishes: Mapping[Wish, float]) -> dict[Wish, Admission]:
     return {wish: Admission(wish.lane) for wish in wishes}
 
 
@@ -48,6 +49,9 @@ def dispatch(
     admit: Admit = _admit_all,
 ) -> Pact:
     pact = pact.fork()
+    for change in pact.workplaces:
+        if change.work.delay:  # format 0001 also set a time to ask again
+            change.work.not_before = 0
     heed_the_repository(pact)
     line_up(pact, neighbours, now)
     share_paths(pact, neighbours)
@@ -71,8 +75,13 @@ def _stop_others(pact: Pact, jobs: Sequence[Job]) -> dict[str, Job]:
 def _open(
     pact: Pact, jobs: Mapping[str, Job], now: float, new_id: Callable[[], str], admit: Admit
 ) -> None:
-    wishes = {key: wish for key, job in jobs.items() if (wish := _wish(pact, job))}
-    admitted = admit(list(wishes.values()))
+    wishes = {key: wish for key, job in jobs.items() if (wish := wish_of(pact, job))}
+    for change in pact.workplaces:
+        # A run that is handed back before it starts keeps its place.
+        in_line = change.key in wishes or (change.run and not change.run.runner)
+        change.work.waits_since = (change.work.waits_since or now) if in_line else 0
+    since = {change.key: change.work.waits_since for change in pact.workplaces}
+    admitted = admit({wish: since[key] for key, wish in wishes.items()})
     for change in pact.workplaces:
         given = admitted[wishes[change.key]] if change.key in wishes else Admission()
         change.work.delay, change.work.delay_ends = given.delay, given.delay_ends
@@ -80,7 +89,7 @@ def _open(
             change.run = Run(id=new_id(), job=jobs[change.key], opened_at=now, lane=given.lane)
 
 
-def _wish(pact: Pact, job: Job) -> Wish | None:
+def wish_of(pact: Pact, job: Job) -> Wish | None:
     if not (lane := asked_lane(pact, job)):
         return None
     contract = pact.contract(pact.changes[job.change]) if job.change in pact.changes else None

@@ -3,6 +3,10 @@
 import pytest
 
 from taskpact_policies.lifecycle.admission import DAY, Load, Supply, Wish, admit
+from taskpact_policies.lifecycle.events import Ended
+from taskpact_policies.lifecycle.reports import MAX_RECALLS
+from taskpact_policies.lifecycle.runs import Outcome
+from tests.support.life import Life
 
 NOW = 3.5 * DAY
 LINE = [Wish(repo, number, "t", "main", False) for number, repo in enumerate("aab")]
@@ -35,3 +39,20 @@ def test_each_wait_names_its_cause_and_its_end():
     assert (cooling.delay_ends, "cooling down" in cooling.delay) == (NOW + 5, True)
     capped = admitted(spent={"a": (6, 0)})[0]
     assert (capped.delay_ends, "`limits.daily_usd: 5`" in capped.delay) == (4 * DAY, True)
+
+
+def test_a_run_that_is_handed_back_keeps_its_place_and_is_not_tried_without_end():
+    life = Life().approve()
+    since = life.now
+    for _ in range(MAX_RECALLS):
+        life.wait(1).report(Ended, Outcome(name="recalled"))
+    assert (life.jobs, life.change.work.waits_since) == (["session"], since)
+    life.report(Ended, Outcome(name="recalled"))
+    assert (life.jobs, "Runners keep handing it back" in life.status.reason) == ([], True)
+
+
+def test_a_wait_of_format_0001_ends_once_there_is_room():
+    life = Life().approve()
+    life.change.run, life.change.work.delay = None, "It waits for the lane."
+    life.change.work.not_before = life.now + 900
+    assert life.see().see().jobs == ["session"]
