@@ -54,3 +54,9 @@ def test_errors_name_the_setting_and_show_no_secret(load, text, message):
     with pytest.raises(SettingsError, match=message) as error:
         load(text)
     assert "hunter22" not in str(error.value)
+
+
+def test_a_key_that_is_given_twice_is_refused(tmp_path):
+    (file := tmp_path / "twice.yml").write_text("limits:\n  daily_usd: 5\n  daily_usd: 500\n")
+    with pytest.raises(SettingsError, match="`daily_usd` is given twice, on lines 2 and 3"):
+        load_settings(file)

@@ -25,6 +25,9 @@ LISTS = (
     "{go.sum,go.work,go.work.sum,vendor/modules.txt}",
     "{packages.lock.json,packages.config,nuget.config,paket.dependencies,paket.references}",
     "{*.lockfile,*.versions.toml,ivy.xml}",
+    # Of these, we cannot tell the dependencies from the rest.
+    "{*.lock,gemfile,*.gemspec,composer.json,mix.exs,deno.json,pubspec.yaml,podfile,.gitmodules}",
+    "{package.swift,package.resolved,vcpkg.json,conanfile.*}",
 )
 # Only running these would tell what they declare.
 SCRIPTS = ("setup.py", "*.gradle", "*.gradle.kts", "*.sbt")

@@ -7,7 +7,7 @@ from taskpact_policies.value import Value
 
 # "error" means that the rule could not be tried; "note" is neither a pass nor a failure.
 Status = Literal["passed", "failed", "error", "note"]
-Stopped = Literal["timeout", "output_cap", "memory", "processes", "disk"]
+Stopped = Literal["timeout", "output_cap", "memory", "processes", "disk", "killed"]
 
 
 class Output(Value):
@@ -25,6 +25,7 @@ class Output(Value):
         return {
             None: None,
             "timeout": f"ran past its time limit and was stopped after {self.seconds:.0f} s",
+            "killed": "ended its own sandbox",
             "output_cap": "printed more than the output cap and was stopped",
             "memory": f"used more than `sandbox.memory_mb: {self.limit}` and was stopped",
             "processes": f"went over `sandbox.max_processes: {self.limit}` and was stopped",

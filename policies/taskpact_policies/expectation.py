@@ -1,7 +1,7 @@
 """Holding a command's output to what its check expects."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import regex
 
@@ -41,11 +41,13 @@ def describe(expect: str | Expect) -> str:
     )
 
 
-def judge(check: Check, output: Output) -> Verdict:
+def judge(check: Check, output: Output, shown: str | None = None) -> Verdict:
+    """It is held against the whole output. Only `shown`, with its secrets out, is ever quoted."""
+    shown = output.text if shown is None else shown
     command = command_as_run(check.cmd)
     prose = check.expect if isinstance(check.expect, str) else None
     expect = check.expect if isinstance(check.expect, Expect) else Expect()
-    misses = [f"{code(command)} {miss}." for miss in _misses(expect, output)]
+    misses = [f"{code(command)} {miss}." for miss in _misses(expect, output, shown)]
     children = [Verdict(status="failed", sentence=miss) for miss in misses[1:]]
     if prose:
         children.append(
@@ -56,7 +58,7 @@ def judge(check: Check, output: Output) -> Verdict:
         sentence=misses[0] if misses else f"{code(command)} passed: it {describe(expect)}.",
         children=tuple(children),
         command=command,
-        log=output.text,
+        log=shown,
         seconds=output.seconds,
     )
 
@@ -71,7 +73,7 @@ def missing_program(output: Output) -> str | None:
     return None
 
 
-def _misses(expect: Expect, output: Output) -> Iterator[str]:
+def _misses(expect: Expect, output: Output, shown: str) -> Iterator[str]:
     if output.why_stopped:
         yield output.why_stopped
         return
@@ -80,14 +82,14 @@ def _misses(expect: Expect, output: Output) -> Iterator[str]:
     text = _COLOUR.sub("", output.text).replace("\r\n", "\n")
     for wanted in expect.contains:
         if wanted not in text:
-            yield f"printed {_gist(text)}; expected {code(wanted)}"
+            yield f"printed {_gist(shown)}; expected {code(wanted)}"
     for unwanted in expect.not_contains:
         if unwanted in text:
             yield f"printed {code(unwanted)}, which it must not"
     for pattern in expect.matches:
         try:
             if not regex.search(pattern, text, regex.MULTILINE, timeout=MATCH_SECONDS):
-                yield f"printed {_gist(text)}; expected a match for {code(pattern)}"
+                yield f"printed {_gist(shown)}; expected a match for {code(pattern)}"
         except (TimeoutError, MemoryError):
             yield f"printed output that {code(pattern)} took too long to search"
         except regex.error:
@@ -95,7 +97,15 @@ def _misses(expect: Expect, output: Output) -> Iterator[str]:
 
 
 def _gist(text: str) -> str:
-    lines = text.strip().splitlines()
+    lines = _COLOUR.sub("", text).strip().splitlines()
     if len(lines) > 1:
         return f"{len(lines)} lines ending in {code(lines[-1], 80)}"
     return code(lines[0], 80) if lines else "nothing"
+
+
+def distinct(checks: Iterable[Check]) -> list[Check]:
+    """Checks that differ only in their prose are one run of one command."""
+    found: dict[Check, Check] = {}
+    for check in checks:
+        found.setdefault(check.but(expect="") if isinstance(check.expect, str) else check, check)
+    return list(found.values())

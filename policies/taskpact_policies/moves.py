@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from taskpact_policies import dependencies
 from taskpact_policies.evidence import FileChange, Verdict
 from taskpact_policies.phrases import code, codes
-from taskpact_policies.scope import AllowedPaths
+from taskpact_policies.scope import MAX_NAMED, AllowedPaths
 from taskpact_policies.spec.schema import NAMED_MOVES, TaskSpec
 
 # Each manifest before and after: empty where it is absent, None where it cannot be read.
@@ -45,7 +45,7 @@ def _judge(move: str, changes: Sequence[FileChange], contents: Contents) -> Verd
         sentence=f"`{move}` is broken by {codes(list(reasons), most=3)}.",
         children=tuple(
             Verdict(status="failed", sentence=f"{code(path)} {reason}.", path=path)
-            for path, reason in reasons.items()
+            for path, reason in list(reasons.items())[:MAX_NAMED]
         ),
     )
 
@@ -56,6 +56,8 @@ def _objection(move: str, change: FileChange, contents: Contents) -> str | None:
             return "is a new file"
         case "no-deleted-files", "deleted":
             return "is deleted"
+        case "no-dependency-changes", _ if change.gitlink:
+            return "is a submodule, and its commit changed"
         case "no-dependency-changes", _:
             return dependencies.objection(change.path, *contents.get(change.path, (None, None)))
     return None

@@ -6,11 +6,14 @@ from taskpact_policies.spec.binder import Binder
 from taskpact_policies.spec.document import parse
 from taskpact_policies.spec.problem import Problem, in_order
 from taskpact_policies.spec.schema import Check
+from taskpact_policies.spec.syntax import NotText, decoded
 from taskpact_policies.value import Value
 from taskpact_policies.workflow import Phase, workflow_faults
 
 POLICY_PATH = ".taskpact/policy.yml"
 
+MISNAMED_PATH = ".taskpact/policy.yaml"
+MISNAMED = f"`{MISNAMED_PATH}` is not read. Rename it to `{POLICY_PATH}`."
 PROTECTED_PATHS = (
     ".taskpact/",
     ".claude/skills/",
@@ -18,6 +21,7 @@ PROTECTED_PATHS = (
     "CODEOWNERS",
     "{.github,.gitea,.forgejo,docs}/CODEOWNERS",
 )
+# Where the policy names none, these decide only which cache a tree starts from.
 SETUP_INPUTS = (
     "**/*.{lock,lockb,lockfile}",
     "**/{pyproject.toml,setup.py,setup.cfg,Pipfile,environment.yml,pylock.toml}",
@@ -36,9 +40,16 @@ class Hooks(Value):
     finish: tuple[str, ...] = ()
 
 
+class Service(Value):
+    cmd: str
+    ready: str
+
+
 class Policy(Value):
     setup: tuple[str, ...] = ()
-    setup_inputs: tuple[str, ...] = SETUP_INPUTS
+    setup_inputs: tuple[str, ...] = ()
+    env: dict[str, str] = {}  # noqa: RUF012
+    services: dict[str, Service] = {}  # noqa: RUF012
     integration: tuple[Check, ...] = ()
     protected_paths: tuple[str, ...] = PROTECTED_PATHS
     always_allowed: tuple[str, ...] = ()
@@ -55,9 +66,12 @@ class Policy(Value):
     unspecified_prs: Literal["ignore", "pass", "fail"] = "ignore"
 
 
-def read_policy(text: str) -> tuple[Policy | None, tuple[Problem, ...]]:
+def read_policy(source: str | bytes) -> tuple[Policy | None, tuple[Problem, ...]]:
     """The policy, or else every error in it."""
-    document = parse(text)
+    try:
+        document = parse(decoded(source) if isinstance(source, bytes) else source)
+    except NotText as error:
+        return None, (Problem(line=error.line, field="yaml", message=f"This line {NotText.WHY}."),)
     binder = Binder(document)
     data = binder.model(document.root, Policy) if document.root else {}
     errors = in_order([*document.errors, *binder.errors])

@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote, quote_plus
 
 MARK = "[redacted]"
@@ -72,3 +72,16 @@ def _forms(secret: str) -> Iterator[str]:
         start = (0, 2, 3)[shift]
         yield encoded[start:]
         yield encoded[start : (shift + len(data)) * 4 // 3]
+
+
+def excerpt(text: str, secrets: Sequence[str], max_bytes: int) -> str:
+    """Like `clip(redact(...))`, but quick on a huge text, whose middle is never read."""
+    reach = max_bytes + 100_000  # far enough that a secret cut in half there is never shown
+    if len(text) > 2 * reach:
+        half = max_bytes // 2 - 50
+        head, tail = (
+            redact(end, secrets).encode(errors="replace") for end in (text[:reach], text[-reach:])
+        )
+        cut = _note(len(text.encode(errors="replace")) - 2 * half)
+        return head[:half].decode(errors="ignore") + cut + tail[-half:].decode(errors="ignore")
+    return clip(redact(text, secrets), max_bytes)

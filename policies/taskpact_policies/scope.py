@@ -11,6 +11,7 @@ from taskpact_policies.policy import Policy
 from taskpact_policies.spec.schema import Scope, TaskSpec
 from taskpact_policies.value import Value
 
+MAX_NAMED = 100
 _TEST_PATH = re.compile(
     r"(?i:(^|/)(tests?|__tests__|specs?|testdata|e2e|__snapshots__)/|\.tests?/)"
     r"|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$"
@@ -72,7 +73,7 @@ class AllowedPaths(Value):
             f"{codes(list(reasons), most=3)}.",
             children=tuple(
                 Verdict(status="failed", sentence=f"{code(path)} {reason}.", path=path)
-                for path, reason in reasons.items()
+                for path, reason in list(reasons.items())[:MAX_NAMED]
             ),
         )
 

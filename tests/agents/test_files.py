@@ -145,3 +145,15 @@ async def test_the_reviewer_is_offered_nothing_that_writes(use, bench, model):
         tools=lambda: [*use.tools, Tool("verdict", "", Words, close)],
     )
     assert (model.requests[0].tools, use.commands) == (["read", "search", "verdict"], [])
+
+
+async def test_no_file_gets_two_encodings_or_loses_its_mark(use):
+    for attempt in (
+        use("edit", path="windows.txt", old="second", new="zwölf"),
+        use("write", path="windows.txt", content="café\n"),
+    ):
+        assert "is not UTF-8" in await attempt
+    assert await use.tree.read_bytes("windows.txt") == FILES["windows.txt"]
+    await use.tree.write_bytes("a.csv", "a,b\r\n".encode("utf-8-sig"))
+    await use("write", path="a.csv", content="a,é\n")
+    assert await use.tree.read_bytes("a.csv") == "a,é\r\n".encode("utf-8-sig")

@@ -78,6 +78,7 @@ async def test_time_runs_out_inside_a_hung_request(bench):
     ending = await bench.run(lambda _: released.wait() and FINISH, max_seconds=0.3)
     released.set()
     assert (ending.reason, ending.usage.requests) == ("max_minutes", 0)
+    assert [turn.seconds for turn in bench.turns] == [ending.seconds]  # or the task never runs out
 
 
 class Clock:

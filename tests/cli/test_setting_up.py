@@ -9,22 +9,52 @@ from taskpact_policies.spec.reader import read_body
 from tests.support.cli import taskpact
 
 
+def guessed(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    taskpact("init", "--repo", root)
+    return read_policy((root / ".taskpact/policy.yml").read_text())[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "installs"),
+    [
+        ({"pyproject.toml": "[dependency-groups]\ndev = []\ntest = []"}, ["--group test", "-e . pytest"]),
+        ({"setup.cfg": "[options.extras_require]\ntesting = a"}, ["-e '.[testing]' pytest"]),
+        ({"tox.ini": "[testenv]\nextras = a, b\ndeps =\n mock>=1 # why\n py38: old\n -r{toxinidir}/t.txt"}, ["'mock>=1' -r t.txt", "-e '.[a,b]' pytest"]),
+        ({"tox.toml": "env_run_base.deps = ['mock', {replace = 'ref'}]"}, ["mock", "-e . pytest"]),
+        ({"requirements/tests.txt": "", "requirements-dev.txt": "", "requirements-docs.txt": ""}, ["-r requirements/tests.txt", "-e . pytest"]),
+        ({"tox.ini": "not ini", "pyproject.toml": "not toml"}, ["-e . pytest"]),
+    ],
+)  # fmt: skip
+def test_init_finds_what_python_tests_need(tmp_path, files, installs):
+    setup = guessed(tmp_path, {"setup.py": "", **files}).setup
+    assert [step.removeprefix(".venv/bin/pip install ") for step in setup[2:]] == installs
+
+
+def test_init_starts_the_database_that_ci_has(tmp_path):
+    ci = "services:\n  db:\n    image: postgres:15\n    env:\n      POSTGRES_DB: shop\n"
+    [service] = guessed(tmp_path, {".github/workflows/ci.yml": ci}).services.values()
+    assert service.ready.startswith("createdb -h localhost -U postgres shop;")
+
+
 @pytest.mark.parametrize(
     ("files", "setup", "test"),
     [
         ({"pyproject.toml": "[project]\noptional-dependencies.dev = []"}, ".venv/bin/pip install -e '.[dev]' pytest", ".venv/bin/python -m pytest"),
-        ({"uv.lock": ""}, "uv sync --locked --all-extras", "uv run --no-sync pytest"),
+        ({"uv.lock": "", "pyproject.toml": "dependency-groups = {dev = [], tests = []}"}, "uv sync --locked --all-extras --group tests", "uv run --no-sync pytest"),
+        ({"package.json": '{"workspaces": ["a"], "scripts": {"build": "x"}}'}, "npm run build", "npm test --workspaces --if-present"),
+        ({"apps/my api/go.mod": "", "examples/go.mod": ""}, "cd './apps/my api' && go mod download", "cd './apps/my api' && go test ./..."),
         ({"package.json": '{"scripts": {"test": "x"}}', "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile", "pnpm test"),
         ({"go.mod": ""}, "go mod download", "go test ./..."),
         ({"A.sln": ""}, "dotnet restore", "dotnet test --no-restore"),
         ({"Makefile": "deps:\ntest: deps\n"}, "make deps", "make test"),
     ],
 )  # fmt: skip
-def test_init_guesses_the_policy(tmp_path, files, setup, test):
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    taskpact("init", "--repo", tmp_path)
-    policy, _ = read_policy((tmp_path / ".taskpact/policy.yml").read_text())
+def test_init_guesses_the_policy(tmp_path, monkeypatch, files, setup, test):
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    policy = guessed(tmp_path, files)
     assert (policy.setup[-1], [check.cmd for check in policy.integration]) == (setup, [test])
 
 

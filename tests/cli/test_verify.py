@@ -75,3 +75,59 @@ def test_the_guard_sends_a_named_move_back(desk, model):
     assert done.exit_code == 0
     assert "`tests/new.txt` is a new file" in model.requests[2].last
     assert "(checked on the diff)" in done.stderr
+
+
+def test_a_policy_is_tried_with_its_secret_and_a_gate_that_cannot_run_exits_2(
+    desk, repo, monkeypatch
+):
+    commit_files(repo, FIXED)
+    (desk / "try.yml").write_text("""
+setup: ['echo "$FEED_KEY" | grep . >key.txt']
+integration: [{cmd: cat key.txt, expect: {contains: [open-sesame]}}]
+""")
+    done = verify("--policy", "try.yml")
+    assert (done.exit_code, "fails on the base too" in done.stdout) == (2, True)
+    monkeypatch.setenv("FEED_KEY", "open-sesame-123")
+    done = verify("--policy", "try.yml", "--setup-env", "FEED_KEY", "--json")
+    assert (done.exit_code, "sesame-123" in done.output) == (0, False)
+
+
+def test_a_long_output_is_judged_whole_and_a_retry_is_shown(repo):
+    commit_files(repo, FIXED)
+    noisy = "seq 300000; echo middle; seq 300000"
+    checks = f"""acceptance:
+  - {{cmd: {noisy}, expect: {{contains: [middle]}}}}
+  - {{cmd: "test -e ~/tried || ! touch ~/tried", expect: passes, retries: 1}}"""
+    spec = shop.SPEC.replace("acceptance:", checks)
+    done = verify(spec=spec)
+    assert (done.exit_code, "Flaky: it passed on try 2 of 2." in done.stdout) == (0, True)
+    assert (
+        verify(spec=spec.replace("{contains: [middle]}", "{not_contains: [middle]}")).exit_code == 1
+    )
+
+
+def test_init_tries_the_policy_and_says_what_failed(repo):
+    commit_files(repo, {"Makefile": "test:\n\t@echo 2 is not 3; exit 1\n"})
+    done = taskpact("init", "--repo", "repo", "--try")
+    assert (done.exit_code, "FAILED  `make test` exited" in done.stdout) == (1, True)
+    (repo / ".taskpact/policy.yml").write_text("integration: [{cmd: ls, expect: works}]")
+    assert taskpact("init", "--repo", "repo", "--try").exit_code == 0
+
+
+def test_a_policy_check_sees_the_work_of_the_one_before_it(desk, repo):
+    commit_files(repo, FIXED)
+    make = "{cmd: touch made, expect: works}"
+    (desk / "try.yml").write_text(
+        f"integration: [{make}, {{cmd: test ! -e made, expect: no drift}}]"
+    )
+    spec = shop.SPEC.replace("acceptance:", f"acceptance:\n  - {make}")
+    assert "FAILED  `test ! -e made`" in verify("--policy", "try.yml", spec=spec).stdout
+
+
+def test_a_check_does_not_pass_without_its_service(desk, repo):
+    commit_files(repo, FIXED)
+    (desk / "try.yml").write_text(
+        "services: {db: {cmd: mkdir ~/once && mkdir ~/up, ready: test -d ~/up}}"
+    )
+    spec = shop.SPEC.replace("acceptance:", "acceptance:\n  - {cmd: rmdir ~/up, expect: works}")
+    assert "A service is down." in verify("--policy", "try.yml", spec=spec).stdout

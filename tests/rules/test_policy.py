@@ -1,6 +1,6 @@
 import pytest
 
-from taskpact_policies.policy import Policy, read_policy
+from taskpact_policies.policy import SETUP_INPUTS, Policy, read_policy
 from taskpact_policies.scope import matches
 from taskpact_policies.spec.schema import Check
 
@@ -58,4 +58,24 @@ def test_the_default_paths():
     inputs = ["uv.lock", "pyproject.toml", "web/package.json", "requirements/dev.txt", "go.sum"]
     paths = [*protected, *inputs, "docs/index.md", ".github/FUNDING.yml", "src/lock.py"]
     assert [path for path in paths if matches(path, Policy().protected_paths)] == protected
-    assert [path for path in paths if matches(path, Policy().setup_inputs)] == inputs
+    assert [path for path in paths if matches(path, SETUP_INPUTS)] == inputs
+
+
+def test_a_policy_is_decoded_as_a_spec_is():
+    text = "protected_paths: [données/]\n"
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert read_policy(text.encode(encoding))[0].protected_paths == ("données/",)
+    policy, [problem] = read_policy(f"review: false\n{text}".encode("cp1252"))
+    assert (policy, problem.line, "Save the file as UTF-8" in problem.message) == (None, 2, True)
+
+
+def test_variables_and_services():
+    policy, _ = read_policy("env: {N: 007, EMPTY: ''}\nservices: {db: {cmd: up, ready: true}}")
+    assert (policy.env, policy.services["db"].ready) == ({"N": "007", "EMPTY": ""}, "true")
+    _, problems = read_policy("env: {HOME: /, a-b: c}\nservices: {db: {cmd: up}, web: serve}")
+    assert [p.field for p in problems] == [
+        "env.HOME",
+        "env.a-b",
+        "services.db.ready",
+        "services.web",
+    ]

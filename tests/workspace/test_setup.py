@@ -92,3 +92,22 @@ async def test_a_folder_that_was_empty_during_setup_is_not_hidden(tree, stamp, s
     await stamp(tree)
     await tree.write_bytes("package/new.py", b"")
     assert await changed(tree) == {"package/new.py": "added"}
+
+
+@confined
+@pytest.mark.parametrize(
+    ("setup", "edit", "check"),
+    [
+        ("gzip -c a.txt >a.log", "echo two >a.txt", "zcat <a.log | grep -x two"),
+        # A build that fails quietly, one whose source is gone, and one that cannot run twice.
+        ("! grep one a.txt || touch built.log", "echo two >a.txt", "test ! -e built.log"),
+        ("mkdir -p out; cp *.txt out || true", "rm a.txt", "test ! -e out/a.txt"),
+        ("mkdir out && cp a.txt out", "echo two >a.txt", "grep two out/a.txt"),
+        ("mkdir -p deps; echo run >>deps/runs", "echo two >a.txt", "test $(wc -l <deps/runs) = 2"),
+    ],
+)
+async def test_setup_reflects_the_tree_under_test(workspace, tree, base, sh, setup, edit, check):
+    await sh(tree, edit)
+    async with workspace.checkout(await tree.snapshot()) as gate:
+        assert await workspace.prepare(gate, Policy(setup=(setup,)), trusted=base) is None
+        await sh(gate, check)

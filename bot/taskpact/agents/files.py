@@ -4,6 +4,7 @@ They cut output only between lines. The supervisor cuts inside one, after it has
 """
 
 import posixpath
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -107,7 +108,7 @@ class _Reader:
             if listing.exit_code:
                 raise
             return f"{path} is a directory:\n" + _page(listing.text, given)
-        return _page(_decoded(path, data, errors="replace"), given)
+        return _page(_decoded(path, data, errors="replace").removeprefix("\ufeff"), given)
 
     async def search(self, given: Search) -> str:
         output = await self.tree.grep(_argument(given.pattern), _relative(self.tree, given.path))
@@ -130,7 +131,9 @@ class _Writer:
     async def edit(self, given: Edit) -> str:
         path = self._writable(given.path)
         # Bytes that are not UTF-8 pass through unchanged.
-        text = _decoded(path, await self.tree.read_bytes(path), errors="surrogateescape")
+        before = await self.tree.read_bytes(path)
+        text = _decoded(path, before, errors="surrogateescape")
+        _keep_one_encoding(path, before, given.old + given.new)
         text, line = replace_once(text, given.old, given.new)
         await self.tree.write_bytes(path, text.encode(errors="surrogateescape"))
         return f"Edited {path} at line {line}."
@@ -139,7 +142,10 @@ class _Writer:
         path, content = self._writable(given.path), given.content
         with suppress(WorkspaceError):
             before = await self.tree.read_bytes(path)
+            _keep_one_encoding(path, before, content)
             content = with_line_ends_of(before.decode(errors="replace"), content)
+            if before.startswith(BOM_UTF8):
+                content = "\ufeff" + content.removeprefix("\ufeff")
         await self.tree.write_bytes(path, content.encode())
         return f"Wrote {path}."
 
@@ -191,6 +197,16 @@ def _decoded(path: str, data: bytes, *, errors: str) -> str:
     if b"\0" in data[:8000]:  # git's own test
         raise ToolRefusal(f"`{path}` is a binary file of {len(data)} bytes.")
     return data.decode(errors=errors)
+
+
+def _keep_one_encoding(path: str, before: bytes, text: str) -> None:
+    wide = before.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    if wide or not (text.isascii() or before.decode(errors="ignore").encode() == before):
+        raise ToolRefusal(
+            f"`{path}` is {'UTF-16' if wide else 'not UTF-8'}, and this would put UTF-8 into it. "
+            + ("" if wide else "Keep `old` and `new` to ASCII, or ")
+            + f"{'Change' if wide else 'change'} it with `bash`, in its own encoding."
+        )
 
 
 def _page(text: str, given: Read) -> str:

@@ -14,7 +14,7 @@ from taskpact.agents.roles import Role
 from taskpact.agents.tools import MAX_RESULT_BYTES, Close, Tool, ToolRefusal
 from taskpact.workspace import Worktree
 from taskpact_policies.evidence import Usage
-from taskpact_policies.redact import clip, redact
+from taskpact_policies.redact import clip, excerpt, redact
 
 MAX_GUIDANCE_BYTES = 16_000
 MAX_SILENT_TURNS = 3
@@ -152,6 +152,9 @@ class Supervisor:
             reason = end.reason
         except ModelFault as error:
             reason, fault = "fault", error
+        if self._unreported is None and self._seconds > self._reported_seconds:
+            self._unreported, self._labels = Usage(), []  # a wait that no reply ended
+        await self.report_turn()
         return Ending(reason, self._usage, self._prompt_tokens, self._seconds, fault)
 
     async def _unless_interrupted(self, agent: Awaitable[None]) -> None:
@@ -269,9 +272,9 @@ class Supervisor:
 
     def _bounded(self, text: str, when_cut: str = "") -> str:
         # A lone surrogate, as from a file that is not UTF-8, cannot be sent.
-        whole = self.redacted(text.encode(errors="replace").decode()) or "(no output)"
-        part = clip(whole, MAX_RESULT_BYTES)
-        return whole if part == whole else f"{part}\n{when_cut}".rstrip()
+        whole = text.encode(errors="replace")
+        part = excerpt(whole.decode(), self._session.secrets, MAX_RESULT_BYTES) or "(no output)"
+        return f"{part}\n{when_cut}".rstrip() if len(whole) > MAX_RESULT_BYTES else part
 
 
 def _subject(arguments: BaseModel) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import typer
 
+from taskpact.cli.screen import Screen
 from taskpact.cli.specfile import load_spec
-from taskpact.cli.terminal import Terminal
 from taskpact.cli.validate import problem_lines
 from taskpact.settings import Settings, SettingsError, load_settings
 from taskpact.store.database import Database
@@ -48,10 +48,10 @@ def _run(settings: Settings, repo: Path, spec: Spec, text: str) -> list[Record]:
     with tempfile.TemporaryDirectory(prefix="taskpact-compare-") as scratch:
         clone, data = Path(scratch, "repo"), Path(scratch, "data")
         git(repo, "clone", "--quiet", ".", str(clone), failure=f"{repo} cannot be cloned.")
-        terminal = Terminal([task.task_id for task in spec.tasks])
-        terminal.attended = False
+        screen = Screen([task.task_id for task in spec.tasks])
+        screen.attended = False
         own = {"data_dir": data, "private": settings.private_paths()}
-        terminal.run(settings.model_copy(update=own), clone, spec, text)
+        screen.run(settings.model_copy(update=own), clone, spec, text)
         [file] = data.glob("local/*/*/taskpact.db")
         with closing(Database(f"sqlite:///{file}")) as database:
             return Views(database).records()

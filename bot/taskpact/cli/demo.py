@@ -11,7 +11,7 @@ from taskpact.cli.options import AsJson, trying
 def demo(as_json: AsJson = False) -> None:
     """Run a bundled task from approval to green gates, offline."""
     from taskpact.cli.report import report
-    from taskpact.cli.terminal import Terminal
+    from taskpact.cli.screen import Screen
     from taskpact.demo import shop
     from taskpact.demo.model import ScriptedModel
     from taskpact.settings import Lane, SandboxSettings, Settings
@@ -35,6 +35,6 @@ def demo(as_json: AsJson = False) -> None:
             lanes={"default": Lane(base_url=model.url, model="scripted", rotate_at_tokens=8000)},
         )
         repo = shop.make_shop(Path(folder, "shop"))
-        terminal = Terminal([task.task_id for task in spec.tasks])
-        pact = terminal.run(settings, repo, spec, shop.SPEC)
+        screen = Screen([task.task_id for task in spec.tasks])
+        pact = screen.run(settings, repo, spec, shop.SPEC)
     raise report(pact, as_json)

@@ -3,19 +3,28 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from taskpact.cli.options import Repo, trying
+from taskpact.cli.escape import inert
+from taskpact.cli.options import Config, Repo, trying
+from taskpact.cli.verdicts import verdict_lines
 
 ISSUE_FORM = ".github/ISSUE_TEMPLATE/task.yml"
 PULL_TEMPLATE = ".github/pull_request_template.md"
 
 
-def init(repo: Repo = Path()) -> None:
+def init(
+    repo: Repo = Path(),
+    try_it: Annotated[
+        bool, typer.Option("--try", help="Run the policy's commands on HEAD, in the sandbox.")
+    ] = False,
+    config: Config = None,
+) -> None:
     """Write a policy, an issue form and a PR template. No file is overwritten."""
     from taskpact.onboarding import starters
-    from taskpact.onboarding.guess import guesses
+    from taskpact.onboarding.guess import guesses, services
     from taskpact.settings import SettingsError
     from taskpact.workspace.checkout import top_of
     from taskpact_policies.phrases import series
@@ -27,7 +36,7 @@ def init(repo: Repo = Path()) -> None:
         with suppress(SettingsError):
             repo = top_of(repo)
         found = guesses(repo)
-        wrote_policy = _write(repo, POLICY_PATH, starters.policy(found))
+        wrote_policy = _write(repo, POLICY_PATH, starters.policy(found, services(repo)))
         wrote_form = _write(repo, ISSUE_FORM, starters.issue_form(found))
         wrote_template = _write(repo, _pull_template(repo), starters.pull_template(found))
     if wrote_policy and found:
@@ -37,6 +46,23 @@ def init(repo: Repo = Path()) -> None:
         typer.echo("No build tool was recognised; fill in the policy's `setup` and `integration`.")
     if wrote_policy or wrote_form or wrote_template:
         typer.echo("The files take effect once they are on the default branch.")
+    if try_it:
+        _try(repo, repo / POLICY_PATH, config)
+
+
+def _try(repo: Path, policy: Path, config: Path | None) -> None:
+    import asyncio
+
+    from taskpact.local.trial import try_policy
+    from taskpact.settings import load_settings
+
+    typer.echo("Trying the policy's commands in the sandbox.")
+    with trying():
+        verdict = asyncio.run(try_policy(load_settings(config), repo, policy))
+    typer.echo(inert("\n".join(verdict_lines(verdict))))
+    if not verdict.passed:
+        typer.echo(f"Mend {policy.relative_to(repo)}, and run `taskpact init --try` again.")
+        raise typer.Exit(1)
 
 
 def _write(root: Path, name: str, text: str) -> bool:

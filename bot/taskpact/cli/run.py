@@ -24,7 +24,7 @@ def run(
 ) -> None:
     """Take a task through its whole life on a local repository, and leave a branch."""
     from taskpact.cli.report import report
-    from taskpact.cli.terminal import Terminal
+    from taskpact.cli.screen import Screen
     from taskpact.settings import SettingsError, load_settings
 
     text, reading = load_spec(spec)
@@ -38,5 +38,5 @@ def run(
                 "No lane is set. Name a model in TASKPACT_LANES__DEFAULT__MODEL and give its key "
                 "in OPENAI_API_KEY or ANTHROPIC_API_KEY, or set `lanes` in a --config file."
             )
-        pact = Terminal(approve or [], answer).run(settings, repo, reading.spec, text)
+        pact = Screen(approve or [], answer).run(settings, repo, reading.spec, text)
     raise report(pact, as_json)

@@ -1,6 +1,5 @@
 """The SPEC argument: a YAML file, a Markdown body, or `-`."""
 
-import json
 import re
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import NoReturn
 import typer
 
 from taskpact_policies.spec.reader import Reading, read_body, read_yaml, refusal
+from taskpact_policies.spec.syntax import NotText, decoded
 
 
 def load_spec(path: str) -> tuple[str, Reading]:
@@ -24,14 +24,11 @@ def load_spec(path: str) -> tuple[str, Reading]:
 
 def _text(path: str) -> str:
     try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        # Like YAML, JSON is UTF-8, -16 or -32, and is told apart by its first bytes.
-        return data.decode(json.detect_encoding(data))
+        return decoded(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes())
     except OSError as error:
         _give_up(path, error.strerror or str(error))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        _give_up(path, f"line {line} is not UTF-8 text. Save the file as UTF-8")
+    except NotText as error:
+        _give_up(path, f"line {error.line} {NotText.WHY}")
 
 
 def _give_up(path: str, reason: str) -> NoReturn:

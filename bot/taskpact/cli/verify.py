@@ -2,10 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from textwrap import indent
 from typing import Annotated
 
 import typer
@@ -14,9 +13,8 @@ from taskpact.cli.escape import inert
 from taskpact.cli.options import AsJson, Config, Repo, SpecArgument, trying
 from taskpact.cli.specfile import load_spec
 from taskpact.cli.validate import problem_lines
+from taskpact.cli.verdicts import WORDS, verdict_lines
 from taskpact_policies.evidence import Verdict
-
-WORDS = {"passed": "passed", "failed": "FAILED", "error": "COULD NOT RUN", "note": "note"}
 
 
 def verify(
@@ -27,6 +25,13 @@ def verify(
     ],
     head: Annotated[str, typer.Option(metavar="REV", help="The change.")] = "HEAD",
     repo: Repo = Path(),
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Try this policy in place of the base's.")
+    ] = None,
+    setup_env: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Give `setup` this variable, as a secret. Repeatable."),
+    ] = None,
     config: Config = None,
     as_json: AsJson = False,
 ) -> None:
@@ -45,12 +50,34 @@ def verify(
         with trying():
             tell = partial(typer.echo, err=True)
             settings = load_settings(config)
-            verdicts = asyncio.run(run_gates(settings, repo, reading.spec, base, head, tell))
+            verdicts = asyncio.run(
+                run_gates(
+                    settings,
+                    repo,
+                    reading.spec,
+                    base,
+                    head,
+                    tell,
+                    policy,
+                    _secrets(setup_env or []),
+                )
+            )
     else:
         _add_to_job_summary(f"## Taskpact\n\n{code_block(problems)}")
     passed = bool(verdicts) and all(verdict.passed for verdict in verdicts.values())
     _report(verdicts, passed, as_json)
-    raise typer.Exit(0 if passed else 1)
+    untried = any(verdict.status == "error" for verdict in verdicts.values())
+    raise typer.Exit(0 if passed else 2 if untried else 1)
+
+
+def _secrets(names: list[str]) -> dict[str, str]:
+    from taskpact.settings import SettingsError
+
+    for name in names:
+        if not name.isidentifier() or not os.environ.get(name):
+            name = name.partition("=")[0]
+            raise SettingsError(f"--setup-env {name}: expected the name of a variable that is set.")
+    return {name: os.environ[name] for name in names}
 
 
 def _report(verdicts: Mapping[str, Verdict], passed: bool, as_json: bool) -> None:
@@ -62,20 +89,12 @@ def _report(verdicts: Mapping[str, Verdict], passed: bool, as_json: bool) -> Non
         summary = document(f"**{sentence(verdict.sentence)}**", *evidence(verdict))
         checks.append({"name": name, "passed": verdict.passed, "summary": summary})
         _add_to_job_summary(f"## {name}: {WORDS[verdict.status].lower()}\n\n{summary}")
-        lines = _lines(verdict.but(sentence=f"{name}: {verdict.sentence}"))
+        lines = verdict_lines(verdict.but(sentence=f"{name}: {verdict.sentence}"))
         typer.echo(inert("\n".join(lines)), err=as_json)
     if as_json:
         # The escape means the same to a JSON reader, and nothing to a CI runner.
         report = json.dumps({"passed": passed, "checks": checks}, indent=2)
         typer.echo(report.replace("##", "#\\u0023").replace("##", "#\\u0023"))
-
-
-def _lines(verdict: Verdict) -> Iterator[str]:
-    yield f"{WORDS[verdict.status]}  {verdict.sentence}"
-    if verdict.log and not verdict.passed:
-        yield from (f"  | {line}" for line in verdict.log.splitlines())
-    for child in verdict.children:
-        yield from (indent(line, "  ") for line in _lines(child))
 
 
 def _add_to_job_summary(markdown: str) -> None:

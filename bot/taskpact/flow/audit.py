@@ -29,7 +29,7 @@ class Auditor:
                 continue
             try:
                 await _audit(self._repos.mirror(repo), cache.repo, pull)
-            except Refused as refusal:  # as for a diff too large to list; the gates go on
+            except Refused as refusal:  # the gates go on
                 log.warning("a PR was not audited", repo=repo, pr=pull.number, reason=str(refusal))
             if len(self._audited) >= MAX_REMEMBERED:
                 self._audited.clear()
@@ -37,7 +37,7 @@ class Auditor:
 
 
 async def _audit(mirror: Mirror, repo: Repository, pull: Pull) -> None:
-    if not any(path.startswith(AUDITED) for path in await repo.pull_paths(pull.number)):
+    if not any(path.startswith(AUDITED) for path in await _paths(mirror, repo, pull)):
         return
     await mirror.fetch_commit(await repo.remote(), pull.head)
     shown = audit_showing(await audit(await of_commit(mirror, pull.head)))
@@ -48,3 +48,13 @@ async def _audit(mirror: Mirror, repo: Repository, pull: Pull) -> None:
     )
     words = shown.state, shown.title, shown.summary
     await repo.report(CheckReport("taskpact/audit", pull.head, pull.number, "audit", *words, notes))
+
+
+async def _paths(mirror: Mirror, repo: Repository, pull: Pull) -> list[str]:
+    if (listed := await repo.pull_paths(pull.number)) is not None:
+        return listed
+    remote = await repo.remote()
+    await mirror.fetch_commit(remote, pull.head)
+    tip = await mirror.fetch(remote, f"refs/heads/{pull.base}")
+    base = tip and await mirror.merge_base(tip, pull.head)
+    return [change.path for change in await mirror.changes(base, pull.head)] if base else []

@@ -31,18 +31,21 @@ async def _ground(pact: Pact, feature: Change, repo: Repository, mirror: Mirror)
     if feature.head != feature.pushed or (feature.head and not names):
         return []
     remote = await repo.remote()
-    tip = await mirror.fetch(remote, f"refs/heads/{feature.base}")
+    tip = ground = await mirror.fetch(remote, f"refs/heads/{feature.base}")
     if not tip:
         return [ForgeRefused(feature.key, f"The repository has no branch `{feature.base}`.")]
     try:
         if feature.head:
             await mirror.fetch_commit(remote, feature.head)
+            if (old := feature.ground) and await mirror.has(old):
+                # One that was forced off the base stays on record, for the gates to find.
+                ground = ground if await mirror.is_ancestor(old, tip) else old
             tip = await mirror.merge(feature.head, tip, f"Merge {feature.base}")
         await mirror.push(remote, tip, f"refs/heads/{feature.branch}", expect=feature.pushed)
     except (Conflict, PushRefused) as error:
         why = f"`{feature.branch}` cannot take in `{feature.base}`. {error}"
         return [ForgeRefused(feature.key, why)]
-    return [BranchAdvanced(feature.key, feature.head, tip, absorbed=names)]
+    return [BranchAdvanced(feature.key, feature.head, tip, absorbed=names, ground=ground)]
 
 
 def _is_live(pact: Pact, change: Change) -> bool:

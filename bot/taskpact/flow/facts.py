@@ -1,9 +1,10 @@
 """A repository's default branch and policy, as they are now."""
 
 from taskpact.flow.services import Services
-from taskpact.forges.protocol import Refused, Repository
+from taskpact.forges.protocol import Refused, Repository, Unreadable
 from taskpact_policies.lifecycle.model import Facts
-from taskpact_policies.policy import POLICY_PATH, Policy, read_policy
+from taskpact_policies.policy import MISNAMED, MISNAMED_PATH, POLICY_PATH, Policy, read_policy
+from taskpact_policies.spec.problem import Problem
 
 
 class FactsReader:
@@ -20,8 +21,7 @@ class FactsReader:
         tip = await repo.tip(facts.default_branch)
         known_tip, known = self._known.get(key, (None, Facts()))
         if tip != known_tip:
-            data = await repo.read_file(POLICY_PATH, tip) if tip else None
-            policy, problems = read_policy((data or b"").decode(errors="replace"))
+            policy, problems = await _policy(repo, tip) if tip else (None, ())
             known = Facts(policy=policy or Policy(), policy_problems=problems)
             self._known[key] = tip, known
         settings = self._services.settings
@@ -45,3 +45,14 @@ async def reach(repo: Repository) -> Facts:
     if info.archived:
         return Facts(out_of_reach="The repository is archived.")
     return Facts(default_branch=info.default_branch)
+
+
+async def _policy(repo: Repository, tip: str) -> tuple[Policy | None, tuple[Problem, ...]]:
+    """One that is there but cannot be read must not pass for none, which protects less."""
+    try:
+        data = await repo.read_file(POLICY_PATH, tip)
+        if data is None and await repo.read_file(MISNAMED_PATH, tip) is not None:
+            raise Unreadable(MISNAMED)
+    except Unreadable as error:
+        return None, (Problem(line=1, field="yaml", message=str(error)),)
+    return read_policy(data or b"")

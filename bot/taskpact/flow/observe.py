@@ -29,7 +29,8 @@ async def observe(
     """No events, if the thread is none of our business, or only that of the issue that owns it."""
     thread = await cache.repo.thread(pact.ref.number)
     if not thread:
-        return [ThreadGone()] if pact.version else []
+        found = [await _pull(cache, change) for change in pact.changes.values()]
+        return [*filter(None, found), ThreadGone()] if pact.version else []
     if thread.pull and thread.author.is_us:
         return []
     reading = await asyncio.to_thread(read_body, thread.body)

@@ -13,7 +13,7 @@ from taskpact_policies.lifecycle.events import Event, StandingSeen
 from taskpact_policies.lifecycle.landing import Standing
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.staffing import bot_works_on
-from taskpact_policies.lifecycle.stage import Stage, stage
+from taskpact_policies.lifecycle.stage import Stage, stage, untried_gate
 from taskpact_policies.phrases import code
 from taskpact_policies.redact import clip, redact
 
@@ -26,7 +26,7 @@ async def standings(services: Services, repos: Repos, pact: Pact, cache: ForgeCa
         for change in pact.changes.values()
         if change.head
         and change.pr in cache.threads
-        and (stage(pact, change) is Stage.VERIFIED or change.merge)
+        and (stage(pact, change) is Stage.VERIFIED or change.merge or untried_gate(pact, change))
     ]
 
 
@@ -47,7 +47,7 @@ async def _standing(
     return Standing(
         head=head,
         base_tip=tip,
-        conflicts=bool(moved and tip and await _conflicts(repo, mirror, head, tip)),
+        conflicts=bool(moved and tip and await _conflicts(repo, mirror, change, head, tip)),
         approvals=list(stances.values()).count("approved"),
         objected="changes_requested" in stances.values(),
         draft=change.kind == "adopted" and bool(thread.pull and thread.pull.draft),
@@ -74,10 +74,16 @@ def _failure(check: OtherCheck, secrets: list[str]) -> Verdict:
     return Verdict(status="failed", sentence=f"{code(check.name)} failed.", log=log)
 
 
-async def _conflicts(repo: Repository, mirror: Mirror, head: str, tip: str) -> bool:
+async def _conflicts(repo: Repository, mirror: Mirror, change: Change, head: str, tip: str) -> bool:
+    """Or the base has lost the commit that the change was built on."""
     remote = await repo.remote()
     for commit in (head, tip):
         await mirror.fetch_commit(remote, commit)
+    ground = change.ground
+    if ground and await mirror.has(ground) and not await mirror.is_ancestor(ground, tip):
+        return True
+    if not await mirror.merge_base(head, tip):
+        return True
     try:
         await mirror.merge(head, tip, "Trial merge")
     except Conflict:

@@ -24,6 +24,10 @@ class Refused(ForgeError):
     """The forge said no, and will say so again until a person changes something."""
 
 
+class Unreadable(Refused):
+    """The file is there, but is a link or too large."""
+
+
 @dataclass(frozen=True)
 class RepoAddress:
     id: str
@@ -177,8 +181,11 @@ class Repository(Protocol):
 
     async def edit_pull(self, number: int, title: str, body: str) -> None: ...
 
-    async def pull_paths(self, number: int) -> list[str]:
-        """The paths that a PR changes, with both names of a renamed file."""
+    async def pull_paths(self, number: int) -> list[str] | None:
+        """The paths that a PR changes, with both names of a renamed file.
+
+        None if they fill more than a page: forges list large diffs slowly, and only in part.
+        """
 
     async def set_draft(self, number: int, draft: bool) -> None: ...
 

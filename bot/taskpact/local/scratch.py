@@ -1,40 +1,63 @@
 """A throwaway environment on a local repository, which is only ever read."""
 
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from pydantic import SecretStr
+
 from taskpact.runner.environment import RunEnvironment
 from taskpact.settings import Settings, SettingsError
+from taskpact.settings.model import RepoSettings
 from taskpact.workspace import Mirror, Remote, Workspace, open_sandbox
 from taskpact.workspace.checkout import git
-from taskpact_policies.policy import POLICY_PATH, Policy, read_policy
+from taskpact_policies.policy import MISNAMED, MISNAMED_PATH, POLICY_PATH, Policy, read_policy
 
 
 @asynccontextmanager
 async def scratch_environment(
-    settings: Settings, repo: Path, trusted: str, *others: str
+    settings: Settings,
+    repo: Path,
+    trusted: str,
+    *others: str,
+    policy_file: Path | None = None,
+    setup_env: Mapping[str, str] = {},
 ) -> AsyncIterator[RunEnvironment]:
-    """It has these commits, and the policy of the first."""
+    """It has these commits, and the policy of the first unless a file is given."""
     where = "rev-parse", "--path-format=absolute", "--git-common-dir"
     remote = Remote(git(repo, *where, failure=f"{repo} is not in a git repository."))
     sandbox = await open_sandbox(
         settings.sandbox, settings.private_paths(), settings.disk_reserve_mb
     )
     with tempfile.TemporaryDirectory(prefix="taskpact-scratch-") as folder:
-        workspace = Workspace(Path(folder), sandbox)
+        workspace = Workspace(Path(folder), sandbox, setup_env)
         for commit in (trusted, *others):
             await workspace.mirror.fetch_commit(remote, commit)
-        yield RunEnvironment(
-            workspace, await _policy_at(workspace.mirror, trusted), trusted, settings
-        )
+        await workspace.mirror.fetch_tags(remote)
+        await workspace.mirror.lfs.fetch(remote, [trusted, *others])
+        policy = await _policy(workspace.mirror, trusted, policy_file)
+        # In the settings, so that they are redacted.
+        secrets = {"": RepoSettings(setup_env={n: SecretStr(v) for n, v in setup_env.items()})}
+        settings = settings.model_copy(update={"repos": settings.repos | secrets})
+
+        async def source() -> Remote:
+            return remote
+
+        yield RunEnvironment(workspace, policy, trusted, settings, bool(setup_env), remote=source)
 
 
-async def _policy_at(mirror: Mirror, commit: str) -> Policy:
-    text = await mirror.read(commit, POLICY_PATH) or b""
-    policy, problems = read_policy(text.decode(errors="replace"))
+async def _policy(mirror: Mirror, commit: str, file: Path | None) -> Policy:
+    data = file.read_bytes() if file else await mirror.read(commit, POLICY_PATH)
+    if data is None:
+        paths = await mirror.files(commit)
+        if POLICY_PATH in paths:
+            raise SettingsError(f"{POLICY_PATH} is a link. Make it a regular file.")
+        if MISNAMED_PATH in paths:
+            raise SettingsError(MISNAMED)
+    policy, problems = read_policy(data or b"")
     if not policy:
-        lines = (f"{POLICY_PATH}:{p.line}: {p.field}: {p.message}" for p in problems)
-        raise SettingsError("\n".join(["The base's policy has errors. Mend it there.", *lines]))
+        lead = f"{file} has errors." if file else "The base's policy has errors. Mend it there."
+        lines = (f"{file or POLICY_PATH}:{p.line}: {p.field}: {p.message}" for p in problems)
+        raise SettingsError("\n".join([lead, *lines]))
     return policy

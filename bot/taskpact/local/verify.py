@@ -1,7 +1,7 @@
 """The deterministic gates on a local repository, which is only ever read."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from taskpact.local.scratch import scratch_environment
@@ -31,6 +31,8 @@ async def run_gates(
     base_name: str,
     head_name: str,
     tell: Callable[[str], None],
+    policy_file: Path | None = None,
+    setup_env: Mapping[str, str] = {},
 ) -> dict[str, Verdict]:
     git(repo, "rev-parse", failure=f"{repo} is not in a git repository that this user may read.")
     tip, head = _commit(repo, "--base", base_name), _commit(repo, "--head", head_name)
@@ -42,7 +44,9 @@ async def run_gates(
         tell(f"{head_name} adds nothing to {base_name}, so the diff is empty.")
     terms = (Terms(task=t, shared=spec.shared, digest=digest(spec.shared, t)) for t in spec.tasks)
     contract = Contract(terms=tuple(terms), worktree="verify", branch="verify")
-    async with scratch_environment(settings, repo, tip, head) as environment:
+    async with scratch_environment(
+        settings, repo, tip, head, base, policy_file=policy_file, setup_env=setup_env
+    ) as environment:
         tell(f"Verifying {head[:7]} against {tip[:7]}.")
         change = Change(key=WHOLE, kind="adopted", task_keys=[], branch="verify", base=base_name)
         key = GateKey(contract_hash=contract.hash, head=head, base=base_name, round=0)

@@ -43,7 +43,8 @@ def pull_body(pact: Pact, change: Change) -> str:
     standing = (
         f"**{STANDING[now.state]}** {sentence(now.reason)}" if settled else "**Not verified yet.**"
     )
-    blocks = [f"{standing} The spec and its status are in #{pact.ref.number}."]
+    where = f" The spec and its status are in #{pact.ref.number}." * (not pact.gone)
+    blocks = [standing + where]
     if contract:
         parts = list(pact.changes.values()) if change.kind == "feature" else [change]
         blocks += [

@@ -1,13 +1,14 @@
 """The files that `init` writes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from textwrap import indent
 
 from taskpact.onboarding.guess import Guess
+from taskpact_policies.policy import Service
 from taskpact_policies.spec.syntax import quoted
 
 
-def policy(guesses: Sequence[Guess]) -> str:
+def policy(guesses: Sequence[Guess], services: Mapping[str, Service]) -> str:
     setup = [f"  - {quoted(command)}\n" for guess in guesses for command in guess.setup]
     checks = [
         f"  - cmd: {quoted(guess.test)}\n    expect: all tests pass\n"
@@ -22,9 +23,21 @@ def policy(guesses: Sequence[Guess]) -> str:
         "# Read from the default branch only. `taskpact schema policy` lists every key.\n\n"
         "# Runs before agents and checks. It is the only step with network.\n"
         + ("".join(["setup:\n", *setup]) if setup else no_setup)
+        + _services(services)
         + "\n# Must pass on each change, merged with its base.\n"
         + ("".join(["integration:\n", *checks]) if checks else no_checks)
     )
+
+
+def _services(services: Mapping[str, Service]) -> str:
+    entries = "".join(
+        f"  {name}:\n    cmd: {quoted(service.cmd)}\n    ready: {quoted(service.ready)}\n"
+        for name, service in services.items()
+    )
+    lead = (
+        "\n# Your CI has these. They run in the sandbox, so the server must have them installed.\n"
+    )
+    return f"{lead}services:\n{entries}" if services else ""
 
 
 def issue_form(guesses: Sequence[Guess]) -> str:

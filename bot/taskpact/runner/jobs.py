@@ -15,13 +15,15 @@ from taskpact.runner.sessions.metering import escapes_budget
 from taskpact.runner.sessions.phases import run_phase
 from taskpact.runner.sessions.planner import Planner
 from taskpact.runner.sessions.reader import lane_of
-from taskpact.workspace.errors import PushRefused, SandboxUnavailable, WorkspaceError
+from taskpact.workspace import Mirror
+from taskpact.workspace.errors import PushRefused, SandboxUnavailable, Unobtainable, WorkspaceError
 from taskpact.workspace.workspace import Workspace
+from taskpact_policies.evidence import Verdict
 from taskpact_policies.gates import gate_named
 from taskpact_policies.history import Past
-from taskpact_policies.lifecycle.events import Logged
+from taskpact_policies.lifecycle.events import Grounded, Logged
 from taskpact_policies.lifecycle.model import Request
-from taskpact_policies.lifecycle.runs import Hold, Outcome
+from taskpact_policies.lifecycle.runs import GateResult, Hold, Outcome
 
 
 async def run_job(assignment: Assignment, workspace: Workspace) -> Outcome:
@@ -33,10 +35,18 @@ async def run_plan(
 ) -> Outcome:
     async def plan() -> Outcome:
         branch = run_input.facts.default_branch
-        tip = await workspace.mirror.fetch(await run_input.lease.remote(), f"refs/heads/{branch}")
+        remote = await run_input.lease.remote()
+        tip = await workspace.mirror.fetch(remote, f"refs/heads/{branch}", tags=True)
         if not tip:
-            return blocked(f"The repository has no branch `{branch}`.")
-        environment = RunEnvironment(workspace, run_input.facts.policy, tip, run_input.settings)
+            return lost(f"The repository has no branch `{branch}`.")
+        await workspace.mirror.lfs.fetch(remote, [tip])
+        environment = RunEnvironment(
+            workspace,
+            run_input.facts.policy,
+            tip,
+            run_input.settings,
+            remote=run_input.lease.remote,
+        )
         planner = Planner(environment, lane_of(run_input))
         return await planner.plan(request.text, request.guidance, history)
 
@@ -51,7 +61,7 @@ async def _with_causes(work: Awaitable[Outcome]) -> Outcome:
         return Outcome(name="setup_failed", hold=hold)
     except ModelFault as fault:
         return faulted(fault)
-    except (SandboxUnavailable, PushRefused, RoleError) as error:
+    except (SandboxUnavailable, PushRefused, Unobtainable, RoleError) as error:
         return blocked(str(error))
     except WorkspaceError as error:
         return lost(str(error))
@@ -67,8 +77,10 @@ async def _run(assignment: Assignment, workspace: Workspace) -> Outcome:
     remote = await assignment.lease.remote()
     tips = {}
     for branch in dict.fromkeys([facts.default_branch, change.base]):
-        if not (tip := await mirror.fetch(remote, f"refs/heads/{branch}")):
-            return blocked(f"The repository has no branch `{branch}`.")
+        default = branch == facts.default_branch
+        if not (tip := await mirror.fetch(remote, f"refs/heads/{branch}", tags=default)):
+            # The default branch may just have been renamed, which the next pass will see.
+            return (lost if default else blocked)(f"The repository has no branch `{branch}`.")
         tips[branch] = tip
     key, base_tip = assignment.run.job.key, tips[change.base]
     head = key.head if key else change.head or base_tip
@@ -76,11 +88,24 @@ async def _run(assignment: Assignment, workspace: Workspace) -> Outcome:
     base = await mirror.merge_base(base_tip, head)
     if not base:
         return blocked(f"`{change.branch}` shares no history with `{change.base}`.")
+    if dropped := await _dropped_ground(assignment, mirror, head, base, base_tip):
+        if not key:
+            return blocked(dropped)
+        verdict = Verdict(status="failed", sentence=dropped)
+        result = GateResult(key=key, verdict=verdict, base_tip=base_tip, mendable=False)
+        return Outcome(name="failed", result=result)
+    await mirror.lfs.fetch(remote, [head, base, *tips.values()])
     queued = key is not None and key.head != change.head  # a merge queue mixes in anyone's PRs
     own_code = not (queued or any(terms.head for terms in assignment.contract.terms))
     trusted, keep_log = tips[facts.default_branch], partial(_keep_log, assignment)
     environment = RunEnvironment(
-        workspace, facts.policy, trusted, assignment.settings, own_code, keep_log
+        workspace,
+        facts.policy,
+        trusted,
+        assignment.settings,
+        own_code,
+        keep_log,
+        assignment.lease.remote,
     )
     if assignment.run.job.kind == "consult":
         planner = Planner(environment, lane_of(assignment))
@@ -95,6 +120,25 @@ async def _run(assignment: Assignment, workspace: Workspace) -> Outcome:
     if change.work.catch_up:
         return await catch_up(assignment, environment, head, base_tip)
     return await implement(assignment, environment, head, base)
+
+
+async def _dropped_ground(
+    assignment: Assignment, mirror: Mirror, head: str, base: str, base_tip: str
+) -> str | None:
+    """A PR may bring in only its own changes, and not what was forced off its base since."""
+    change, ground = assignment.change, assignment.change.ground
+    if change.kind == "adopted" or ground == base:
+        return None
+    built_on = ground and await mirror.has(ground) and await mirror.is_ancestor(ground, head)
+    if ground and built_on and not await mirror.is_ancestor(ground, base_tip):
+        return (
+            f"This branch was built on `{ground[:7]}`, which `{change.base}` no longer holds, and "
+            f"merging would bring it back. Rebase `{change.branch}` without it, or delete that "
+            "branch, and then retry."
+        )
+    if head == (change.head or base_tip):  # not a merge queue's commit
+        await assignment.lease.report(Grounded(assignment.run.id, base))
+    return None
 
 
 async def _keep_log(run_input: RunInput, command: str, text: str) -> None:

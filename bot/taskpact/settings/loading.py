@@ -1,7 +1,7 @@
 """Reading the settings: a YAML file, overridden by the environment."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,25 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from yaml.scanner import ScannerError
 
 from taskpact.settings.model import Settings, SettingsError, with_agents_api
+from taskpact_policies.phrases import code
+from taskpact_policies.spec.syntax import NotText, decoded, with_plain_indents
 
 VENDORS = ("openai", "anthropic")
 
 
 class _Environment(Settings, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TASKPACT_", env_nested_delimiter="__")
+
+
+class _Loader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping, lines = super().construct_mapping(node, deep), dict[str, int]()
+        for key, _ in node.value:
+            if key.value in lines:
+                where = f"on lines {lines[key.value]} and {key.start_mark.line + 1}"
+                raise ValueError(f"{code(key.value)} is given twice, {where}. Keep one.")
+            lines[key.value] = key.start_mark.line + 1
+        return mapping
 
 
 def load_settings(config: Path | None = None, *, file_wins: bool = False) -> Settings:
@@ -39,7 +52,9 @@ def load_settings(config: Path | None = None, *, file_wins: bool = False) -> Set
 def _read(file: Path) -> dict[str, Any]:
     try:
         # Every value stays text until its setting says what it is: a secret may look like a number.
-        content = yaml.load(file.read_bytes(), yaml.BaseLoader) or {}
+        content = yaml.load(with_plain_indents(decoded(file.read_bytes())), _Loader) or {}
+    except NotText as error:
+        raise SettingsError(f"Line {error.line} of {file} {NotText.WHY}.") from None
     except yaml.YAMLError as error:
         # The error's own text quotes the line, which may hold a key. A scanner's problem does not.
         mark = getattr(error, "problem_mark", None)

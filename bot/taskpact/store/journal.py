@@ -60,7 +60,7 @@ def note_event(connection: Connection, event: events.RunEvent, now: float) -> No
 
 def _noted(event: events.RunEvent) -> Iterator[tuple[str, int]]:
     match event:
-        case events.Turned():
+        case events.Turned() if event.usage.requests:
             yield "turn", event.usage.prompt_tokens
         case events.SessionBegan():
             yield "session", event.threshold_tokens

@@ -22,7 +22,7 @@ from taskpact_policies.lifecycle.graph import awaited_issues, progress_of
 from taskpact_policies.lifecycle.landing import Claim
 from taskpact_policies.lifecycle.model import Facts, Pact, Ref
 from taskpact_policies.lifecycle.record import record
-from taskpact_policies.lifecycle.stage import Stage, stage
+from taskpact_policies.lifecycle.stage import Stage, stage, untried_gate
 from taskpact_policies.lifecycle.wanted import claims, dispatch, waits_for_neighbours
 
 PRESS = "press-"
@@ -215,7 +215,10 @@ def _neighbours(connection: Connection, ref: Ref) -> list[Claim]:
 def _watched_tip(pact: Pact) -> str | None:
     for change in pact.changes.values():
         standing = change.current_standing
-        ours = change.kind != "adopted" and change.base == pact.facts.default_branch
+        on_default = change.base == pact.facts.default_branch
+        if on_default and (untried := untried_gate(pact, change)):
+            return untried.base_tip
+        ours = on_default and change.kind != "adopted"
         if standing and ours and stage(pact, change) is Stage.VERIFIED:
             return standing.base_tip
     return None

@@ -15,6 +15,10 @@ class PushRefused(WorkspaceError):
     """The remote said no, and will say so again."""
 
 
+class Unobtainable(WorkspaceError):
+    """A submodule or a large file is not where the repository says, or may not be read."""
+
+
 class BranchMoved(WorkspaceError):
     """The remote ref is not where the push expected it."""
 

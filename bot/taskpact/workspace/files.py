@@ -14,10 +14,10 @@ WARY = os.O_NOFOLLOW | os.O_NONBLOCK
 TOO_LARGE = f"it is larger than {FILE_CAP // 10**6} MB"
 
 
-def read_file(root: Path, path: str) -> bytes:
+def read_file(root: Path, path: str, cap: int = FILE_CAP) -> bytes:
     try:
         with _open(root, path, os.O_RDONLY) as file:
-            if len(data := file.read(FILE_CAP + 1)) > FILE_CAP:
+            if len(data := file.read(cap + 1)) > cap:
                 raise OSError(TOO_LARGE)
     except OSError as error:
         raise WorkspaceError(f"Could not read {path}: {_reason(error)}.") from None

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from taskpact.workspace.errors import BranchMoved, PushRefused, WorkspaceError
 from taskpact.workspace.git import REMOTE_SECONDS, explain, operand, scrub
+from taskpact.workspace.lfs import LargeFiles
 from taskpact.workspace.locks import locked
 from taskpact.workspace.objects import Objects
 from taskpact.workspace.process import ProcessResult, as_text
@@ -24,6 +25,7 @@ ANYTHING = Expect.ANYTHING
 
 # A run may be using objects that no ref names, so these outlast any run.
 GRACE_SECONDS = 2 * 24 * 3600
+TAGS = "+refs/tags/*:refs/tags/*"
 FETCH = ("--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow")
 # A local remote is somebody's own repository: its hooks stay quiet and its checkout stays as it is.
 LOCAL_RECEIVER = (
@@ -40,13 +42,14 @@ class Mirror(Objects):
         """`in_use` gives the commits that trees stand on, which pruning must spare."""
         super().__init__(path)
         self._in_use = in_use
+        self.lfs = LargeFiles(self._git)
 
-    async def fetch(self, remote: Remote, ref: str) -> str | None:
+    async def fetch(self, remote: Remote, ref: str, *, tags: bool = False) -> str | None:
         """Fetch one full ref name and give its commit; None if the remote has no such ref."""
         # Hashed, because a remote's `a` and `a/b` cannot both be refs here, even years apart.
         local = "refs/fetched/" + hashlib.sha256(f"{remote.url} {ref}".encode()).hexdigest()[:32]
         async with self._writing(local):
-            result = await self._fetch(remote, ref, local)
+            result = await self._fetch(remote, f"+{ref}:{local}", *[TAGS] * tags)
             if result.ok:
                 return await self._git.line("rev-parse", "--verify", f"{local}^{{commit}}")
         if b"couldn't find remote ref" in result.stderr:
@@ -59,9 +62,27 @@ class Mirror(Objects):
         if await self.has(commit):
             return
         async with self._writing(local := f"refs/commits/{commit}"):
-            result = await self._fetch(remote, commit, local)
+            result = await self._fetch(remote, f"+{commit}:{local}")
         if not result.ok:
             raise WorkspaceError(f"Could not fetch {commit[:12]}: {explain(result, remote)}")
+
+    async def fetch_tags(self, remote: Remote) -> None:
+        async with self._writing("refs/tags"):
+            result = await self._fetch(remote, TAGS)
+        # With nothing to fetch, git fails without a word.
+        if not result.ok and result.stderr:
+            raise WorkspaceError(f"Could not fetch the tags: {explain(result, remote)}")
+
+    async def tags(self) -> bytes:
+        """A line for each, as in `packed-refs`."""
+        if not any(self.path.glob("refs/tags/*")):
+            return b""
+        form = "--format=%(objectname) %(refname)"
+        return (await self._git.check("for-each-ref", form, "refs/tags")).stdout
+
+    def shallow(self) -> bytes:
+        """A line for each commit at which a shallow history ends."""
+        return file.read_bytes() if (file := self.path / "shallow").exists() else b""
 
     async def push(
         self, remote: Remote, commit: str, ref: str, *, expect: str | Expect | None = ANYTHING
@@ -99,6 +120,8 @@ class Mirror(Objects):
             await self._git.check("repack", "-qAdn", f"--unpack-unreachable={expiry}")
             await self._git.check("prune", f"--expire={expiry}")
             await self._drop_refs(before=time.time() - older_than_seconds)
+            in_use = [commit for commit in set(self._in_use()) if await self.has(commit)]
+            await self.lfs.prune(time.time() - 2 * older_than_seconds - GRACE_SECONDS, in_use)
 
     async def _drop_refs(self, before: float) -> None:
         listing = await self._git.line(
@@ -110,8 +133,8 @@ class Mirror(Objects):
                 if (file := self.path / ref).exists() and file.stat().st_mtime < before:
                     await self._git.check("update-ref", "-d", ref)
 
-    async def _fetch(self, remote: Remote, source: str, local: str) -> ProcessResult:
-        args = (*FETCH, "--", _address(remote), f"+{source}:{local}")
+    async def _fetch(self, remote: Remote, *refspecs: str) -> ProcessResult:
+        args = (*FETCH, *["--prune"] * (TAGS in refspecs), "--", _address(remote), *refspecs)
         return await self._git.run("fetch", *args, remote=remote)
 
     async def _push(self, remote: Remote, force: str, refspecs: Sequence[str]) -> None:

@@ -1,11 +1,12 @@
 """Reading and making commits in a bare repository. Nothing here needs files or a network."""
 
+import io
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from taskpact.workspace.errors import Conflict, WorkspaceError
+from taskpact.workspace.errors import Conflict, Unobtainable, WorkspaceError
 from taskpact.workspace.git import Git, explain, operand
 from taskpact.workspace.process import OUTPUT_CAP, as_text
 from taskpact_policies.evidence import FileChange
@@ -57,6 +58,32 @@ class Objects:
 
     async def files(self, commit: str) -> dict[str, str]:
         return {_decode(e.name): e.id for e in await self._entries("-r", operand(commit))}
+
+    async def read_through_links(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
+        """The files among these paths. A link counts if it leads to a file of the same commit."""
+        named = [path for path in paths if path.isprintable()]
+        asked = "".join(f"{operand(commit)}:{path}\n" for path in named).encode()
+        batch = await self._git.check("cat-file", "--batch", "--follow-symlinks", stdin=asked)
+        answer, found = io.BytesIO(batch.stdout), {}
+        for path in named:
+            *_, kind, size = answer.readline().split()
+            content = answer.read(int(size) + 1)[:-1] if size.isdigit() else b""
+            if kind == b"blob" and size.isdigit():
+                found[path] = content
+        return found
+
+    async def gitlinks(self, commit: str) -> dict[str, str]:
+        entries = await self._entries("-r", operand(commit))
+        return {_decode(entry.name): entry.id for entry in entries if entry.mode == GITLINK}
+
+    async def config(self, commit: str, path: str) -> dict[str, str]:
+        """A file in git's own format, such as .gitmodules. Empty if there is none."""
+        blob = f"--blob={operand(commit)}:{path}"
+        result = await self._git.run("config", "-z", "--no-includes", "-l", blob)
+        if not result.ok and b"unable to resolve" not in result.stderr:
+            raise Unobtainable(f"{path} cannot be read at {commit[:7]}: {explain(result, None)}")
+        listing = result.stdout.decode(errors="backslashreplace")
+        return dict(row.partition("\n")[::2] for row in listing.split("\0")[:-1])
 
     async def changes(self, base: str, head: str) -> list[FileChange]:
         flags = ("-r", "-z", "--raw", "--numstat", "--no-renames")
@@ -137,6 +164,7 @@ def _decode(name: bytes) -> str:
 
 def _change(details: bytes, name: bytes, counts: bytes) -> FileChange:
     _, mode, _, _, status = details.decode().split()
+    status = "A" if (status, mode) == ("T", GITLINK) else status  # a file became a submodule
     added, removed = (int(n) if n.isdigit() else 0 for n in counts.split(b"\t")[:2])
     return FileChange(
         path=_decode(name),

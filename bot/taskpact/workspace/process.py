@@ -18,8 +18,10 @@ from taskpact.workspace.limits import Breach, Watch
 from taskpact_policies.evidence import Output, Stopped
 
 OUTPUT_CAP = 2_000_000
+RUNAWAY_BYTES = 50_000_000  # of a command, whose verdict must rest on all that it printed
 TICK_SECONDS = 0.05
 DRAIN_SECONDS = 1.0
+INHERITED_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM)
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,13 @@ def _run(command: Command, cancelled: threading.Event) -> ProcessResult:
 
 
 def _start(command: Command) -> subprocess.Popen[bytes]:
+    # Started in the background or under nohup, we ignore signals, and a child would inherit that.
+    ignored = [one for one in INHERITED_SIGNALS if signal.getsignal(one) == signal.SIG_IGN]
+
+    def heed_signals() -> None:
+        for one in ignored:
+            signal.signal(one, signal.SIG_DFL)
+
     # A file, unlike a pipe, cannot block us when the process does not read it.
     with tempfile.TemporaryFile() as stdin:
         stdin.write(command.stdin)
@@ -153,6 +162,7 @@ def _start(command: Command) -> subprocess.Popen[bytes]:
             stderr=subprocess.STDOUT if command.merge_stderr else subprocess.PIPE,
             pass_fds=command.pass_fds,
             start_new_session=True,
+            preexec_fn=heed_signals if ignored else None,  # it rules out a quick vfork
         )
 
 

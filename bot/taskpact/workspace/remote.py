@@ -1,5 +1,6 @@
 """Where a repository's git data lives."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 
@@ -9,3 +10,12 @@ class Remote:
 
     url: str
     token: str | None = field(default=None, repr=False)
+    aliases: tuple[str, ...] = ()  # other host names by which people know this forge
+    # A token to read another repository of the same owner, by its name, if `token` cannot.
+    sibling_token: Callable[[str], Awaitable[str | None]] | None = field(
+        default=None, repr=False, compare=False
+    )
+
+    @property
+    def is_local(self) -> bool:
+        return not self.url.startswith(("http://", "https://"))

@@ -14,7 +14,7 @@ from taskpact.workspace.egress import open_egress
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.limits import Watch
 from taskpact.workspace.network import setup_env
-from taskpact.workspace.process import OUTPUT_CAP, Command, as_text
+from taskpact.workspace.process import OUTPUT_CAP, RUNAWAY_BYTES, Command, as_text
 from taskpact.workspace.sandbox import Mount, Sandbox
 from taskpact_policies.evidence import Output
 
@@ -41,7 +41,9 @@ class Shell:
     def __init__(self, folder: Path, objects: Path, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.files = Mount(folder / "files", "/pact/repo")
-        self.git = Mount(folder / "files/.git", "/pact/repo/.git")
+        self.git = Mount(folder / "files/.git", "/pact/repo/.git")  # for commands to use and spoil
+        self.own_git = Mount(folder / "git", "/pact/git")
+        self.env: Mapping[str, str] = {}  # the policy's
         self.home = Mount(folder / "home", "/pact/home", writable=True)
         self.objects = Mount(objects, "/pact/objects")
         self.root = sandbox.locate(self.files)
@@ -56,13 +58,20 @@ class Shell:
         read_only: bool = False,
         setup: bool = False,
         bridges: Sequence[Bridge] = (),
-        mounts: Sequence[Path] = (),
+        mounts: Sequence[Path | Mount] = (),
+        cap: int = RUNAWAY_BYTES,
     ) -> Output:
         home = self.sandbox.locate(self.home)
         tools = self.sandbox.environment()
         own = {"HOME": home, "PATH": f"{home}/.local/bin:{tools['PATH']}"}
-        shown = [replace(self.files, writable=not read_only), self.git, self.objects, self.home]
-        shown += [Mount(path, str(path)) for path in mounts]
+        # What only looks, as a hook does, must not be misled by an agent's git settings.
+        git = (
+            replace(self.own_git, target=self.git.target)
+            if read_only
+            else replace(self.git, writable=True)
+        )
+        shown = [replace(self.files, writable=not read_only), git, self.objects, self.home]
+        shown += [one if isinstance(one, Mount) else Mount(one, str(one)) for one in mounts]
         watch = Watch(self.sandbox.limits, self.files.source, self.sandbox.scratch)
         confined = self.sandbox.confines  # else it has the host's own network
         hosts = self.sandbox.limits.hosts if confined else ()
@@ -72,8 +81,10 @@ class Shell:
             # Through `env`, a missing program is exit code 127 on every backend.
             argv = [*prefix, "/usr/bin/env", *argv]
             inherited = setup_env() if setup else {}
-            env = {**COMMAND_ENV, **tools, **inherited, **egress.env, **own, **env}
-            command = Command(argv, timeout, env, self.root, stdin, merge_stderr=True, watch=watch)
+            env = {**COMMAND_ENV, **tools, **inherited, **self.env, **egress.env, **own, **env}
+            command = Command(
+                argv, timeout, env, self.root, stdin, cap, merge_stderr=True, watch=watch
+            )
             shown += [*sockets, *egress.mounts]
             output = (await self.sandbox.run(command, shown, setup=setup)).output()
         if output.exit_code:
@@ -104,12 +115,13 @@ class Shell:
             **self.sandbox.environment(),
             **SCRIPT_ENV,
             "GIT_WORK_TREE": self.root,
-            "GIT_DIR": self.sandbox.locate(self.git),
+            "GIT_DIR": self.sandbox.locate(self.own_git),
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": self.sandbox.locate(self.objects),
         }
         own = [
             replace(self.files, writable="files" in writes),
-            replace(self.git, writable="git" in writes),
+            replace(self.git, writable="git" in writes or "files" in writes),
+            replace(self.own_git, writable="git" in writes),
             self.objects,
         ]
         argv = ["bash", "-euo", "pipefail", "-c", _scripts(), "taskpact", *args]

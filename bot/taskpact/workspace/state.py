@@ -13,7 +13,9 @@ class State(Value):
     head: str | None = None  # the commit of the last `reset` or `advance`
     saved: str | None = None  # the last commit made of its files, accepted or not
     generation: int = 0  # of the work that its files belong to
-    setup_key: str | None = None
+    setup_key: str | None = None  # what `setup` was last done for
+    cache_key: str | None = None  # the inputs for which it has had the cache, or done without
+    submodules: dict[str, str] = {}  # noqa: RUF012  (the commit that each folder holds)
     had_secrets: bool | None = None  # whether `setup` was given any, once it has run
     undo: str | None = None  # the snapshot that an open `unchanged` block returns to
 

@@ -3,13 +3,14 @@
 import asyncio
 from asyncio import StreamReader, StreamWriter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 
 CHUNK = 1 << 16
 CONNECT_SECONDS = 15
 MAX_CONNECTIONS = 256
 
+Stream = tuple[StreamReader, StreamWriter]
 Handler = Callable[[StreamReader, StreamWriter], Awaitable[None]]
 
 
@@ -69,3 +70,17 @@ async def splice(
     near: tuple[StreamReader, StreamWriter], far: tuple[StreamReader, StreamWriter]
 ) -> None:
     await asyncio.gather(pump(near[0], far[1]), pump(far[0], near[1]))
+
+
+async def first_caller(path: Path, stack: AsyncExitStack) -> asyncio.Future[Stream]:
+    first: asyncio.Future[Stream] = asyncio.get_running_loop().create_future()
+
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if first.done():
+            writer.close()
+        else:
+            stack.callback(writer.transport.abort)
+            first.set_result((reader, writer))
+
+    stack.callback((await asyncio.start_unix_server(accept, path)).close)
+    return first

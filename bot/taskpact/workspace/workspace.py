@@ -1,17 +1,19 @@
 """All that one repository keeps on disk: its mirror, its trees and its setup caches."""
 
 import re
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 
 from taskpact.workspace.disk import remove
 from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.locks import locked
 from taskpact.workspace.mirror import Mirror
+from taskpact.workspace.remote import Remote
 from taskpact.workspace.sandbox import Sandbox
 from taskpact.workspace.setup import Setup
 from taskpact.workspace.state import State
+from taskpact.workspace.submodules import Submodules
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.evidence import Output
 from taskpact_policies.policy import Policy
@@ -41,7 +43,9 @@ class Workspace:
             raise WorkspaceError(f"{name!r} is not a worktree name.")
         lock = self.root / "locks" / "worktrees" / name
         async with locked(lock, wait=wait, what=f"The worktree {name}"):
-            yield Worktree(self.root, f"worktrees/{name}", self.mirror, self.sandbox)
+            tree = Worktree(self.root, f"worktrees/{name}", self.mirror, self.sandbox)
+            async with aclosing(tree.terminal):
+                yield tree
 
     @asynccontextmanager
     async def checkout(self, commit: str) -> AsyncIterator[Worktree]:
@@ -50,7 +54,8 @@ class Workspace:
         async with locked(*locks, wait=CHECKOUT_WAIT_SECONDS, what="Every checkout") as lock:
             tree = Worktree(self.root, f"checkouts/{lock.name}", self.mirror, self.sandbox)
             await tree.reset(commit)
-            yield tree
+            async with aclosing(tree.terminal):
+                yield tree
 
     async def remove_worktree(self, name: str) -> str | None:
         """Put the tree's contents on a kept ref, then remove it. Gives that commit."""
@@ -64,17 +69,24 @@ class Workspace:
             return commit
 
     async def prepare(
-        self, tree: Worktree, policy: Policy, *, trusted: str, own_code: bool = False
+        self,
+        tree: Worktree,
+        policy: Policy,
+        *,
+        trusted: str,
+        own_code: bool = False,
+        remote: Callable[[], Awaitable[Remote]] | None = None,
     ) -> Output | None:
         """See that `policy.setup` is done in `tree`. Gives the output of a command that failed.
 
         Only `trusted`, the tip of the default branch, ever fills a cache. The secrets are given
-        only for `own_code`: a tree that holds nothing from a fork or a stranger.
+        only for `own_code`: a tree that holds nothing from a fork or a stranger. Submodules need a
+        `remote`.
         """
         secrets = self._setup_env if own_code else {}
-        return await Setup(self.root, self.mirror, self.sandbox, secrets).prepare(
-            tree, policy, trusted
-        )
+        submodules = Submodules(self.mirror, remote) if remote else None
+        setup = Setup(self.root, self.mirror, self.sandbox, secrets, submodules)
+        return await setup.prepare(tree, policy, trusted)
 
     def _commits_in_use(self) -> list[str]:
         folders = [*self.root.glob("worktrees/*"), *self.root.glob("checkouts/*")]

@@ -3,9 +3,11 @@
 import asyncio
 import posixpath
 import re
+import shutil
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from taskpact.workspace.bridge import Bridge
 from taskpact.workspace.disk import remove
@@ -13,10 +15,13 @@ from taskpact.workspace.errors import WorkspaceError
 from taskpact.workspace.files import read_file, write_file
 from taskpact.workspace.git import operand
 from taskpact.workspace.mirror import Mirror
-from taskpact.workspace.sandbox import Sandbox
+from taskpact.workspace.process import OUTPUT_CAP
+from taskpact.workspace.sandbox import Mount, Sandbox
 from taskpact.workspace.shell import Shell
 from taskpact.workspace.state import State
+from taskpact.workspace.terminal import Terminal
 from taskpact_policies.evidence import Output
+from taskpact_policies.policy import Policy
 
 SNAPSHOT_CAP = 100_000_000
 CACHES = (
@@ -24,6 +29,13 @@ CACHES = (
     ".tox/", ".nox/", ".venv/", "*.egg-info/", ".coverage", ".coverage.*", "node_modules/",
     ".eslintcache", ".nyc_output/", ".gradle/", ".DS_Store",
 )  # fmt: skip
+# `--untracked` alone misses a tracked file that is also ignored.
+GREP = """
+search() { git -c core.quotePath=false grep -nIE "${@:3}" -e "$1" -- "$2" || (($? == 1)); }
+set -o pipefail
+{ search "$1" "$2" --untracked && search "$1" "$2"; } | awk '!seen[$0]++; END { exit !NR }' ||
+    exit $((PIPESTATUS[0] ? 2 : 1))
+"""
 
 
 class Worktree:
@@ -34,11 +46,17 @@ class Worktree:
         self.state = State.load(self.folder) if self.shell.files.source.exists() else State()
         self._mirror = mirror
         self._guarded = False
+        self._outbox = Mount(self.folder / "lfs", "/pact/lfs", writable=True)
+        self.terminal = Terminal(self.shell)
+
+    def equip(self, policy: Policy) -> None:
+        self.shell.env, self.terminal.services = policy.env, policy.services
 
     async def reset(self, commit: str) -> None:
         """A clean checkout of `commit` and an empty HOME. Everything else is dropped."""
         if not await self._mirror.has(commit):
             raise WorkspaceError(f"Commit {commit[:12]} has not been fetched.")
+        await self.terminal.aclose()
         reusable = self.state.head is not None
         self.remember(State(generation=self.state.generation))
         if reusable:
@@ -49,11 +67,24 @@ class Worktree:
         await remove(self.folder)
         return await self._check_out(commit)
 
+    async def start_over(self, files: str) -> None:
+        """Drop all that is ignored or in HOME, and keep the head and these files."""
+        head, was = await self._settle(), self.state
+        # From here until they are restored, a crash must not pass the head's files off as current.
+        await self.terminal.aclose()
+        self.remember(State(head=head, saved=was.saved, generation=was.generation, undo=files))
+        await self._check_out(head)
+        await self._settle()
+
     async def advance(self, commit: str) -> None:
         """Make `commit` the head and leave the files alone."""
         await self._settle()
         await self.shell.script(
-            "advance", operand(commit), doing="move HEAD", writes=["git"], stdin=self._shallow()
+            "advance",
+            operand(commit),
+            doing="move HEAD",
+            writes=["git"],
+            stdin=await self._history(),
         )
         self.remember(self.state.but(head=commit, saved=None))
 
@@ -64,9 +95,16 @@ class Worktree:
     async def snapshot(self) -> str:
         """A commit in the mirror, on top of the head, with the files as they are now."""
         head = await self._settle()
+        self._outbox.source.mkdir(exist_ok=True)
         output = await self.shell.script(
-            "snapshot", head, str(SNAPSHOT_CAP), doing="save the worktree", cap=2 * SNAPSHOT_CAP
+            *("snapshot", head, str(SNAPSHOT_CAP), self.shell.sandbox.locate(self._outbox)),
+            doing="save the worktree",
+            mounts=[self._outbox],
+            cap=2 * SNAPSHOT_CAP,
         )
+        if any(self._outbox.source.iterdir()):
+            await asyncio.to_thread(self._mirror.lfs.take_in, self._outbox.source, SNAPSHOT_CAP)
+            await remove(self._outbox.source)
         tree, _, pack = output.partition(b"\n")
         if not re.fullmatch(rb"[0-9a-f]{40}", tree):
             raise WorkspaceError("Could not save the worktree: git gave no tree.")
@@ -97,6 +135,9 @@ class Worktree:
         mounts: Sequence[Path] = (),
     ) -> Output:
         argv = ["bash", "-o", "pipefail", "-c", command]
+        if self.terminal.services and not (read_only or bridges or mounts):
+            await self._settle()
+            return await self.terminal.run(argv, timeout=timeout, env=env)
         return await self.exec(
             argv, timeout=timeout, env=env, read_only=read_only, bridges=bridges, mounts=mounts
         )
@@ -126,8 +167,22 @@ class Worktree:
 
     async def grep(self, pattern: str, path: str | None = None) -> Output:
         """Exit code 1 means that nothing matched."""
-        argv = ["git", "-c", "core.quotePath=false", "grep", "-nIE", "--untracked", "-e", pattern]
-        return await self.exec([*argv, "--", self._inside(path or ".")], read_only=True)
+        argv = ["bash", "-c", GREP, "grep", pattern, self._inside(path or ".")]
+        await self._settle()
+        return await self.shell.command(argv, timeout=30, read_only=True, cap=OUTPUT_CAP)
+
+    async def host(
+        self, argv: Sequence[str], bridge: Bridge, *, read_only: bool, **how: Any
+    ) -> Output:
+        """Run an agent's program, in a sandbox of its own that has the policy's services."""
+        if not self.terminal.services:
+            return await self.exec(argv, read_only=read_only, bridges=[bridge], **how)
+        await self._settle()
+        own = Terminal(self.shell, self.terminal.services, read_only=read_only, bridges=[bridge])
+        try:
+            return await own.run(argv, **how)
+        finally:
+            await own.aclose()
 
     async def read_bytes(self, path: str) -> bytes:
         await self._settle()
@@ -135,7 +190,10 @@ class Worktree:
 
     async def write_bytes(self, path: str, data: bytes) -> None:
         await self._settle()
-        await asyncio.to_thread(write_file, self.shell.files.source, self._inside(path), data)
+        path = self._inside(path)
+        if any(path.startswith(f"{folder}/") for folder in self.state.submodules):
+            raise WorkspaceError(f"{path} belongs to a submodule, which is another repository.")
+        await asyncio.to_thread(write_file, self.shell.files.source, path, data)
 
     def remember(self, state: State) -> None:
         state.save(self.folder)
@@ -146,6 +204,19 @@ class Worktree:
         head, undo = self.state.head, self.state.undo
         if head is None:
             raise WorkspaceError(f"{self.relative_path} has no checkout yet.")
+        if not self.shell.own_git.source.exists():
+            # Format 0001 kept our git folder in the tree, where commands could only read it.
+            draft = self.folder / "git.new"
+            await remove(draft)
+            shutil.copytree(self.shell.git.source, draft, symlinks=True)
+            draft.rename(self.shell.own_git.source)
+            await self.shell.script(
+                "advance",
+                head,
+                doing="upgrade the worktree",
+                writes=["git"],
+                stdin=await self._history(),
+            )
         if undo and not self._guarded:
             await self._restore(head, undo)
             self.remember(self.state.but(undo=None))
@@ -157,20 +228,19 @@ class Worktree:
     async def _check_out(self, commit: str) -> None:
         await remove(self.shell.home.source)
         if not self.shell.sandbox.confines:
-            await remove(self.shell.git.source)  # commands could write to it
-        for mount in (self.shell.home, self.shell.git):
+            await remove(self.shell.own_git.source)  # commands could write to it
+        for mount in (self.shell.home, self.shell.git, self.shell.own_git):
             mount.source.mkdir(parents=True, exist_ok=True)
         await self.shell.script(
             *("reset", commit, "".join(f"{pattern}\n" for pattern in CACHES)),
             doing=f"check out {commit[:12]}",
             writes=["files", "git"],
-            stdin=self._shallow(),
+            stdin=await self._history(),
         )
         self.remember(self.state.but(head=commit))
 
-    def _shallow(self) -> bytes:
-        path = self._mirror.path / "shallow"
-        return path.read_bytes() if path.exists() else b""
+    async def _history(self) -> bytes:
+        return self._mirror.shallow() + await self._mirror.tags()
 
     def _inside(self, path: str) -> str:
         relative = posixpath.normpath(path.removeprefix(f"{self.shell.root}/"))

@@ -12,7 +12,11 @@ from taskpact_policies.spec.schema import Spec
 
 
 def seen(pact: Pact, event: BodySeen) -> None:
-    pact.title, pact.author, pact.facts = event.title, event.author, event.facts
+    for change in pact.changes.values():
+        # The default branch was renamed. A forge moves the PRs, but not what has none yet.
+        if change.base == pact.facts.default_branch and not change.pr:
+            change.base = event.facts.default_branch
+    pact.title, pact.author, pact.facts, pact.gone = event.title, event.author, event.facts, False
     pact.annealing = pact.annealing or event.annealing
     pact.had_spec = pact.had_spec or event.reading is not None
     spec = _accept(pact, event.reading)

@@ -37,6 +37,7 @@ def resume(change: Change) -> None:
 def advanced(change: Change, event: BranchAdvanced) -> None:
     change.pushed = event.tip
     change.absorbed += event.absorbed
+    change.ground = event.ground or change.ground
     change.people_changed = sorted({*change.people_changed, *event.people_changed})
     # A head that was accepted meanwhile is joined with the tip by the next pass.
     if change.head == event.accepted:

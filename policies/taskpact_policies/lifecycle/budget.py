@@ -1,5 +1,7 @@
 """What a change may still spend: its spec's budget, under the operator's ceilings."""
 
+from math import ceil
+
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.model import Change, Facts
 from taskpact_policies.spec.schema import Budget
@@ -20,7 +22,7 @@ def capped(budget: Budget, facts: Facts) -> list[str]:
 def used_up(change: Change, contract: Contract, facts: Facts) -> dict[str, str]:
     """The limits that are reached, each with words that name it."""
     budget, spent = budget_of(contract, facts), change.spent
-    used = {"max_turns": spent.turns, "max_minutes": spent.seconds / 60, "max_usd": spent.usd}
+    used = {"max_turns": spent.turns, "max_minutes": ceil(spent.seconds) / 60, "max_usd": spent.usd}
     ceilings = capped(contract.budget, facts)
     return {
         name: f"The operator's ceiling of `limits.{name}: {limit:g}`"

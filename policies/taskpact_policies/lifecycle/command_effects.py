@@ -9,12 +9,13 @@ from taskpact_policies.lifecycle.events import Amnesia, Commanded
 from taskpact_policies.lifecycle.landing import MergeOrder
 from taskpact_policies.lifecycle.model import WHOLE, Answer, Change, Pact
 from taskpact_policies.lifecycle.notices import Help, Reply
-from taskpact_policies.lifecycle.phases import recall_implementer
+from taskpact_policies.lifecycle.phases import recall_implementer, remaining
 from taskpact_policies.lifecycle.planning import ask_for_plan, decide
-from taskpact_policies.lifecycle.runs import Spent
+from taskpact_policies.lifecycle.runs import Report, Spent
 from taskpact_policies.lifecycle.staffing import bot_works_on, needs_session
 from taskpact_policies.lifecycle.stage import BLOCKED, QUEUED, UNCONSENTED, Stage, stage
-from taskpact_policies.lifecycle.status import change_status
+from taskpact_policies.lifecycle.status import GONE, change_status
+from taskpact_policies.workflow import IMPLEMENTATION
 
 MAX_FEEDBACK = 100
 
@@ -72,6 +73,8 @@ def _authorise(pact: Pact, event: Commanded, command: Command) -> None:
     as_author = COMMANDS[command.name].who == "writer_or_author" and event.by == pact.author
     if not event.can_write and not as_author:
         raise CommandRefusal(f"`/pact {command.name}` needs write permission on this repository.")
+    if pact.gone:
+        raise CommandRefusal(GONE)
     if not pact.open:
         raise CommandRefusal("This is closed. Reopen it first.")
 
@@ -136,7 +139,10 @@ def _retry(pact: Pact, event: Commanded, command: Command, now: float) -> None:
 
 
 def _verify(pact: Pact, event: Commanded, command: Command, now: float) -> None:
-    changes, gated = _addressed(pact, event), BLOCKED | {Stage.VERIFYING, Stage.VERIFIED}
+    changes, gated = (
+        _addressed(pact, event),
+        BLOCKED | {Stage.AWAITS_PEOPLE, Stage.VERIFYING, Stage.VERIFIED},
+    )
     ready = [change for change in changes if change.head and stage(pact, change) in gated]
     if not ready:
         if line := approval_line(pact):
@@ -146,7 +152,13 @@ def _verify(pact: Pact, event: Commanded, command: Command, now: float) -> None:
         raise CommandRefusal("There is no commit to verify yet.")
     for change in ready:
         _restart(change)
-        change.work.finished, change.round = True, change.round + 1
+        # It vouches for the implementation, and for none of the workflow's other phases.
+        work, by_hand = change.work, Report(summary=f"`{event.by}` asked for it to be verified.")
+        work.reports.setdefault(IMPLEMENTATION.name, by_hand)
+        work.finished = work.finished or not (
+            bot_works_on(pact, change) and remaining(pact, change)
+        )
+        change.round += 1
 
 
 def _cancel(pact: Pact, event: Commanded, command: Command, now: float) -> None:

@@ -94,6 +94,7 @@ class BranchAdvanced:
     tip: str
     people_changed: tuple[str, ...] = ()
     absorbed: tuple[str, ...] = ()
+    ground: str | None = None
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,11 @@ class RunEvent:
 @dataclass(frozen=True)
 class Started(RunEvent):
     runner: str
+
+
+@dataclass(frozen=True)
+class Grounded(RunEvent):
+    commit: str
 
 
 @dataclass(frozen=True)

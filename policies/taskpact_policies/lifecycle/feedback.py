@@ -6,7 +6,7 @@ from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.phases import recall_implementer
 from taskpact_policies.lifecycle.runs import Hold
 from taskpact_policies.lifecycle.staffing import bot_works_on
-from taskpact_policies.lifecycle.stage import Stage, stage
+from taskpact_policies.lifecycle.stage import Stage, stage, untried_gate
 
 
 def send_back(pact: Pact, change: Change, evidence: Verdict) -> None:
@@ -27,6 +27,11 @@ def heed_the_repository(pact: Pact) -> None:
     """A verified change of the bot's may yet fail the repository's CI, or come to conflict."""
     for change in pact.changes.values():
         standing = change.current_standing
+        untried = untried_gate(pact, change) if standing else None
+        if standing and untried and untried.base_tip != standing.base_tip:
+            change.standing = None  # the base may have been mended
+            change.results = {name: r for name, r in change.results.items() if r is not untried}
+            continue
         if not standing or not bot_works_on(pact, change):
             continue
         if stage(pact, change) is not Stage.VERIFIED:

@@ -127,6 +127,7 @@ class Change(Entity):
     base: str
     head: str | None = None  # accepted behind the fence
     pushed: str | None = None  # last seen on the branch
+    ground: str | None = None  # the latest commit of its base that it was built on
     people_changed: list[str] = []  # paths that the agent is never told to put back
     pr: int | None = None
     pr_closed: bool = False
@@ -175,6 +176,7 @@ class Pact(Entity):
     title: str = ""
     author: str = ""
     open: bool = True
+    gone: bool = False  # deleted, or moved to another repository
     facts: Facts = Facts()
     errors: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()

@@ -29,8 +29,9 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             body.seen(pact, event)
         case events.ThreadGone():
             body.close(pact)
+            pact.gone = True
         case events.RepoLost():
-            pact.facts = event.facts
+            pact.facts = event.facts.but(default_branch=pact.facts.default_branch)
         case events.Amnesia():
             command_effects.forget_approvals(pact, event)
         case events.Commanded():

@@ -44,6 +44,8 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
             change.work.recalls += 1
             if change.work.recalls > MAX_RECALLS:
                 _wait(change, DISAGREEMENT, now)
+        case events.Grounded():
+            change.ground = event.commit
         case events.SessionBegan():
             change.tally = change.tally.but(sessions=change.tally.sessions + 1)
         case events.BaseTried() if current:
@@ -87,7 +89,7 @@ def _charge(change: Change, run: Run, turn: events.Turned) -> None:
 def _keep_work(pact: Pact, change: Change, run: Run, outcome: Outcome) -> None:
     if run.job.generation != change.generation or change.merged:
         return  # the work stays on the run's own ref
-    change.head = outcome.head or change.head
+    change.head, change.ground = outcome.head or change.head, outcome.ground or change.ground
     if outcome.diff is not None:
         change.diff = outcome.diff
     if outcome.checkpoint:

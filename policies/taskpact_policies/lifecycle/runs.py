@@ -140,6 +140,7 @@ class Report(Value):
 class Outcome(Value):
     name: OutcomeName
     head: str | None = None
+    ground: str | None = None  # the commit of the base that was merged into it
     diff: tuple[FileChange, ...] | None = None
     checkpoint: Checkpoint | None = None
     done: DoneSignal | None = None

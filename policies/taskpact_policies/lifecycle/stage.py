@@ -7,6 +7,7 @@ from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.graph import unmet
 from taskpact_policies.lifecycle.model import Change, Pact, Task
 from taskpact_policies.lifecycle.phases import current_phase
+from taskpact_policies.lifecycle.runs import GateResult
 from taskpact_policies.lifecycle.staffing import (
     bot_works_on,
     consults_planner,
@@ -20,6 +21,7 @@ class Stage(Enum):
     MERGED = auto()
     # People do not want it worked on, as it stands.
     CLOSED = auto()
+    GONE = auto()
     PR_CLOSED = auto()
     CANCELLED = auto()
     LEFT_OUT = auto()  # of a feature that was merged
@@ -48,7 +50,14 @@ class Stage(Enum):
     VERIFIED = auto()
 
 
-CANCELLED = {Stage.CLOSED, Stage.PR_CLOSED, Stage.CANCELLED, Stage.LEFT_OUT, Stage.STOPPED}
+CANCELLED = {
+    Stage.CLOSED,
+    Stage.GONE,
+    Stage.PR_CLOSED,
+    Stage.CANCELLED,
+    Stage.LEFT_OUT,
+    Stage.STOPPED,
+}
 MISMATCHED = {Stage.DRIFTED, Stage.DRIFT_UNDONE}
 BLOCKED = {
     Stage.BAD_POLICY,
@@ -105,7 +114,7 @@ def consent(pact: Pact, task: Task) -> Stage | None:
     if change.merged:
         return Stage.MERGED
     if not pact.open:
-        return Stage.CLOSED
+        return Stage.GONE if pact.gone else Stage.CLOSED
     if pact.feature and pact.feature.merged:
         return Stage.LEFT_OUT
     if change.pr_closed:
@@ -129,7 +138,7 @@ def _whole(pact: Pact, feature: Change) -> Stage | None:
     if feature.merged:
         return Stage.MERGED
     if not pact.open:
-        return Stage.CLOSED
+        return Stage.GONE if pact.gone else Stage.CLOSED
     if feature.stopped or feature.pr_closed:
         return Stage.STOPPED
     if feature.work.hold and feature.work.hold.kind == "branch":
@@ -155,3 +164,10 @@ def _session(pact: Pact, change: Change, contract: Contract) -> Stage:
     ):
         return Stage.BUDGET_SPENT
     return Stage.AWAITS_PATHS if change.waits_for else Stage.WORKING
+
+
+def untried_gate(pact: Pact, change: Change) -> GateResult | None:
+    """The result of a gate that could not run, for which the base may be to blame."""
+    gate = open_gate(pact, change) if stage(pact, change) is Stage.GATE_FAILED else None
+    result = change.results[gate.name] if gate and not gate.role else None
+    return result if result and result.verdict.status == "error" else None

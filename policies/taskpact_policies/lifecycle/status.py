@@ -31,6 +31,7 @@ State = Literal[
     "done",
     "cancelled",
 ]
+GONE = "Its issue was deleted, or moved to another repository. Put the spec into a new one."
 RETRY = "/pact retry"
 VERIFY = "/pact verify"
 
@@ -106,6 +107,8 @@ def _unconsented(at: Stage, task: Task | None) -> Status:
             return Status(state="done", reason="Its PR was merged.")
         case Stage.CLOSED:
             return Status(state="cancelled", reason="It was closed. Reopen it to go on.")
+        case Stage.GONE:
+            return Status(state="cancelled", reason=GONE)
         case Stage.LEFT_OUT:
             return Status(state="cancelled", reason="Its feature was merged without it.")
         case Stage.PR_CLOSED:

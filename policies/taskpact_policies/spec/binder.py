@@ -7,7 +7,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 from taskpact_policies.phrases import closest, code, codes, plain
 from taskpact_policies.spec import syntax
 from taskpact_policies.spec.document import Document, Node
-from taskpact_policies.spec.fields import GUIDES, ROLES, example
+from taskpact_policies.spec.fields import GUIDES, ROLES, VARIABLE, example
 from taskpact_policies.spec.problem import MAX_PROBLEMS, Problem
 from taskpact_policies.value import Value
 
@@ -111,7 +111,7 @@ class Binder:
                 for item, place in zip(items, places, strict=True)
             ]
         if node.kind == "mapping" and get_origin(kind) is dict:
-            return self._named(node, path, name)
+            return self._named(node, get_args(kind)[1], path, name)
         if node.kind == "mapping" and _is_model(kind):
             return self.model(node, kind, path)
         text = node.text if node.kind == "text" else self._sentence(node, path, name)
@@ -122,11 +122,18 @@ class Binder:
         except ValueError as error:
             raise ValueError(f"{code(text)} {error}") from error
 
-    def _named(self, node: Node, path: str, name: str) -> dict[str, Any]:
+    def _named(self, node: Node, kind: Any, path: str, name: str) -> dict[str, Any]:
         data = {}
         for label, (key, value) in self._entries(node, path).items():
             place = _below(path, plain(label, 64))
-            data[label] = self._value(value, str, place, name, required=True)
+            blank = name == "env" and value.kind == "text" and not value.text
+            data[label] = "" if blank else self._value(value, kind, place, name, required=True)
+            if name == "env" and not VARIABLE.fullmatch(label):
+                message = (
+                    f"{code(label)} cannot be set here; expected a variable's name other than "
+                    "`HOME`, `PATH` and `TASKPACT_...`."
+                )
+                self._refuse(key, place, message, example(name))
             if name == "lanes" and label not in ROLES:
                 message = f"{code(label)} is not a role; expected {codes(ROLES, 'or')}."
                 self._refuse(key, place, message, example(name))

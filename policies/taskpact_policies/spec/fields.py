@@ -16,6 +16,7 @@ from taskpact_policies.phrases import plain
 TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 ISSUE = re.compile(r"#[1-9][0-9]{0,9}")
 ROLES = ("implementer", "reviewer", "planner", "test-lead", "tester", "hint")
+VARIABLE = re.compile(r"(?!(?:HOME|PATH|TASKPACT_\w*)$)[A-Za-z_]\w*", re.ASCII)
 MAX_PATH = 1024
 _COUNTS = re.compile(r"\{(\d{1,9})(?:,(\d{0,9}))?\}")
 
@@ -123,6 +124,7 @@ GUIDES = {
     "not_contains": Guide("texts that the output must lack", '["FAIL"]', _uncurled, prose=True),
     "matches": Guide("regular expressions", r"['^\d+ passed']", _regex),
     "timeout_seconds": Guide(_COUNT, "600"),
+    "retries": Guide("a whole number from 0 to 10", "2", bounds=(0, 10)),
     "forbidden_moves": _prose(
         "a list of things that the implementer must not do",
         "\n  - Do not change the signature of total().",
@@ -147,6 +149,12 @@ GUIDES = {
     "integration": Guide("a list of checks, each with `cmd` and `expect`", _CHECKS),
     "setup": Guide("a list of shell commands", "[make deps]", _command),
     "setup_inputs": _paths("[uv.lock]"),
+    "env": Guide("variables with their values", "{TZ: UTC}", str),
+    "services": Guide(
+        "services by name, each with `cmd` and `ready`",
+        "\n  cache: {cmd: redis-server, ready: redis-cli ping}",
+    ),
+    "ready": Guide("a shell command that exits with 0 once it serves", "redis-cli ping", _command),
     "protected_paths": _paths("[.taskpact/, .github/workflows/]"),
     "always_allowed": _paths("[CHANGELOG.md]"),
     "max_attempts": Guide("a whole number from 1 to 100", "3", bounds=(1, 100)),

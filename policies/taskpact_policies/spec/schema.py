@@ -19,6 +19,7 @@ class Check(Value):
     cmd: str
     expect: str | Expect
     timeout_seconds: int | None = None
+    retries: int = 0
 
 
 class Scope(Value):

@@ -1,5 +1,6 @@
 """What people get wrong in YAML's own syntax, and how to mend it."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -105,3 +106,18 @@ def _parts(line: str) -> re.Match[str]:
     found = _LINE.match(line)
     assert found, "every part of the pattern is optional"
     return found
+
+
+class NotText(Exception):
+    WHY = "is not UTF-8 text. Save the file as UTF-8"
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
+def decoded(data: bytes) -> str:
+    try:
+        # Like YAML, JSON is UTF-8, -16 or -32, and is told apart by its first bytes.
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise NotText(error.object.count(b"\n", 0, error.start) + 1) from None

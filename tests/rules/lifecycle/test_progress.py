@@ -108,3 +108,14 @@ def test_merged_wins_in_either_order(other):
     assert other(verifying()).pull(open=False, merged=True).state == "done"
     life = other(verifying().pull(open=False, merged=True))
     assert (life.state, life.jobs) == ("done", [])
+
+
+def test_work_without_a_pull_request_follows_a_renamed_default_branch():
+    life = running()
+    life.facts = life.facts.but(default_branch="trunk")
+    assert life.reopen().change.base == "trunk"
+
+
+def test_a_deleted_issue_is_not_called_closed():
+    life = running().see(events.ThreadGone())
+    assert (life.state, "was deleted" in life.status.reason) == ("cancelled", True)

@@ -80,13 +80,13 @@ class ExternalAgent:
         parts = (supervisor.instructions, launch.note, supervisor.prompt, news)
         async with open_gateway() as gateway:
             program = asyncio.create_task(
-                self._tree.exec(
+                self._tree.host(
                     ["bash", "-c", WRAPPER, "agent", *launch.argv],
+                    Bridge(port, gateway.socket),
                     stdin="\n\n".join(filter(None, parts)).encode(errors="replace"),
                     timeout=PATIENCE_SECONDS,
                     read_only=not names & WRITING_TOOLS,
                     env={**self._env, **launch.env},
-                    bridges=[Bridge(port, gateway.socket)],
                 )
             )
             program.add_done_callback(lambda _: gateway.hang_up())

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from taskpact.workspace.streams import Stream, first_caller
 from taskpact.workspace.worktree import Worktree
 
 LIFE_SECONDS = 24 * 3600
@@ -19,8 +20,6 @@ ATTACH = (
 JEDI = (
     "import sys; sys.path.append(sys.argv.pop()); from jedi_language_server.cli import cli; cli()"
 )
-
-Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 @asynccontextmanager
@@ -34,7 +33,7 @@ async def launched(tree: Worktree, command: Sequence[str]) -> AsyncIterator[Stre
         if not command:
             mounts.append(_packages())
             command = [*python, JEDI, str(mounts[-1])]
-        server = await _listen(folder / "server", stack)
+        server = await first_caller(folder / "server", stack)
         argv = [*python, ATTACH, str(folder / "server"), *command]
         process = asyncio.create_task(
             tree.exec(argv, timeout=LIFE_SECONDS, read_only=True, mounts=mounts)
@@ -46,20 +45,6 @@ async def launched(tree: Worktree, command: Sequence[str]) -> AsyncIterator[Stre
         finally:
             process.cancel()
             await asyncio.gather(process, return_exceptions=True)
-
-
-async def _listen(path: Path, stack: AsyncExitStack) -> asyncio.Future[Stream]:
-    first: asyncio.Future[Stream] = asyncio.get_running_loop().create_future()
-
-    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if first.done():
-            writer.close()
-        else:
-            stack.callback(writer.transport.abort)
-            first.set_result((reader, writer))
-
-    stack.callback((await asyncio.start_unix_server(accept, path)).close)
-    return first
 
 
 def _packages() -> Path:

@@ -1,11 +1,11 @@
 """The repository itself: its facts, its git data and who may write to it."""
 
 from base64 import b64decode
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from taskpact.forges.gitea import models
 from taskpact.forges.gitea.api import Resource
-from taskpact.forges.protocol import Refused, RepoInfo
+from taskpact.forges.protocol import Refused, RepoInfo, Unreadable
 from taskpact.workspace.remote import Remote
 
 
@@ -24,7 +24,8 @@ class Contents(Resource):
     async def remote(self) -> Remote:
         # Not `clone_url`: it comes from ROOT_URL, which may be out of reach from here.
         client, repo = self._api.client, await self._api.repo(fresh=True)
-        return Remote(f"{client.settings.url}/{repo.full_name}.git", client.token)
+        aliases = tuple(filter(None, [urlsplit(repo.clone_url).hostname]))
+        return Remote(f"{client.settings.url}/{repo.full_name}.git", client.token, aliases)
 
     async def tip(self, branch: str) -> str | None:
         found = await self._api.find(models.Branch, f"/branches/{quote(branch)}")
@@ -32,10 +33,12 @@ class Contents(Resource):
 
     async def read_file(self, path: str, commit: str) -> bytes | None:
         found = await self._api.find(models.Content, f"/contents/{quote(path)}", ref=commit)
-        if found is None or isinstance(found.root, list) or found.root.type != "file":
+        if found is None or isinstance(found.root, list):
             return None
+        if found.root.type != "file":
+            raise Unreadable(f"{path} is a link. Make it a regular file.")
         if found.root.size and not found.root.content:
-            raise Refused(f"{path} is larger than Gitea's API will send.")
+            raise Unreadable(f"{path} is larger than Gitea's API will send.")
         return b64decode(found.root.content or "")
 
     async def can_write(self, login: str) -> bool:

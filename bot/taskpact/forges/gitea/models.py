@@ -28,6 +28,7 @@ class Rights(BaseModel):
 
 class Repo(Identified):
     full_name: str
+    clone_url: str = ""
     default_branch: str
     archived: bool = False
     html_url: str

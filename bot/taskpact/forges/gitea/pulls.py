@@ -5,6 +5,7 @@ from typing import Literal
 
 from taskpact.forges.gitea import models
 from taskpact.forges.gitea.api import Resource
+from taskpact.forges.gitea.client import PAGE_SIZE
 from taskpact.forges.protocol import MergeGroup, Refused, Unavailable
 
 _WIP = re.compile(r"\A(?:(?:WIP:|\[WIP\])\s*)+", re.IGNORECASE)
@@ -37,8 +38,11 @@ class Pulls(Resource):
         fields = {"title": _title(title, (await self._pull(number)).draft), "body": body}
         await self._api.write("PATCH", f"/pulls/{number}", fields)
 
-    async def pull_paths(self, number: int) -> list[str]:
-        files = await self._api.all(models.PullFile, f"/pulls/{number}/files")
+    async def pull_paths(self, number: int) -> list[str] | None:
+        reply = await self._api.send("GET", f"/pulls/{number}/files", limit=PAGE_SIZE)
+        files = self._api.client.parse(models.Page[models.PullFile], reply).root or []
+        if reply.headers.get("x-hasmore") != "false":
+            return None
         return [path for file in files for path in (file.filename, file.previous_filename) if path]
 
     async def set_draft(self, number: int, draft: bool) -> None:

@@ -75,6 +75,15 @@ class App:
             wanted["workflows"] = granted["workflows"]
         return (await self._mint(address, permissions=wanted)).token.get_secret_value()
 
+    async def reading_token(self, address: RepoAddress, name: str) -> str | None:
+        """To fetch another repository of this one's installation, if that has it."""
+        path = f"/app/installations/{self._installation(address)}/access_tokens"
+        body = {"repositories": [name], "permissions": {"contents": "read"}}
+        reply = await self.send("POST", path, body)
+        if reply.status_code in (404, 422):
+            return None
+        return parse(models.Token, reply, 201).token.get_secret_value()
+
     def _is_old(self, token: models.Token) -> bool:
         return token.expires_at.timestamp() < self._clock() + RENEW_BEFORE
 

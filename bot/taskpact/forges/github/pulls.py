@@ -1,7 +1,7 @@
 """Opening and keeping up the bot's PRs."""
 
 from taskpact.forges.github import models
-from taskpact.forges.github.api import Resource
+from taskpact.forges.github.api import PAGE_SIZE, Resource
 from taskpact.forges.github.replies import expect, parse, reason
 from taskpact.forges.protocol import Refused
 
@@ -31,8 +31,11 @@ class Pulls(Resource):
         fields = {"title": title[:256], "body": body}
         expect(await self._api.send("PATCH", f"/pulls/{number}", fields), 200)
 
-    async def pull_paths(self, number: int) -> list[str]:
-        files = await self._api.all(models.PullFile, f"/pulls/{number}/files")
+    async def pull_paths(self, number: int) -> list[str] | None:
+        reply = await self._api.send("GET", f"/pulls/{number}/files?per_page={PAGE_SIZE}")
+        files = parse(models.Page[models.PullFile], reply).root
+        if len(files) >= PAGE_SIZE:
+            return None
         return [path for file in files for path in (file.filename, file.previous_filename) if path]
 
     async def set_draft(self, number: int, draft: bool) -> None:

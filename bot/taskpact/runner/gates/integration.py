@@ -1,12 +1,15 @@
 """The integration gate: every command, on the head merged with the base's tip."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from taskpact.runner.environment import RunEnvironment, SetupFailed, summed_up
-from taskpact.runner.gates.common import Commits, setup_verdict
+from taskpact.runner.gates.common import Commits, note, setup_verdict
 from taskpact.runner.lease import Assignment
 from taskpact.workspace import Conflict
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.expectation import distinct
+from taskpact_policies.gates import FIRST_GATE
+from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.schema import Check
 
 
@@ -25,10 +28,20 @@ async def integration(
                 for path in conflict.paths
             ),
         )
+    if assignment.change.head in (
+        None,
+        head,
+    ):  # the policy may protect more than when the verifier ran
+        changes = await environment.mirror.changes(commits.base, head)
+        scope = AllowedPaths.of(contract.tasks, environment.policy).judge(changes)
+        if not scope.passed:
+            return scope
     own = [*contract.acceptance, *contract.shared.integration]
-    checks = list(dict.fromkeys([*own, *environment.policy.integration]))
+    checks = distinct([*own, *environment.policy.integration])
+    known = _verified(assignment, commits) if merged == head else {}
+    wider = [*contract.shared.integration, *environment.policy.integration]
     try:
-        verdicts = await environment.check_commit(merged, checks, base_tip)
+        verdicts = await _run(environment, merged, base_tip, checks, wider, known)
     except SetupFailed as failure:
         return await setup_verdict(environment, failure, base_tip)
     verdict = summed_up(verdicts, f"on `{head[:7]}` merged with `{base_tip[:7]}`")
@@ -40,6 +53,48 @@ async def integration(
         )
         return verdict.but(status="error", sentence=sentence)
     return verdict
+
+
+async def _run(
+    environment: RunEnvironment,
+    commit: str,
+    base: str,
+    checks: Sequence[Check],
+    wider: list[Check],
+    known: Mapping[Check, Verdict],
+) -> list[Verdict]:
+    """A known check is run again if another follows it in `wider`, which may look at its work."""
+    if not known:
+        return await environment.check_commit(commit, checks, base)
+    lacking = [at for at, check in enumerate(wider) if check in checks and check not in known]
+    needed = wider[: lacking[-1] + 1] if lacking else []
+    ran = await environment.check_commit(commit, needed, base) if needed else []
+    if all(verdict.passed for verdict in ran):
+        verdicts = {**known, **dict(zip(needed, ran, strict=True))}
+        return [verdicts[check] for check in checks]
+    # They may need what the acceptance commands build.
+    failed = {verdict.command for verdict in ran if not verdict.passed}
+    alone = (note("It failed once, and passed when it ran after the acceptance commands."),)
+    return [
+        one.but(children=one.children + alone * (one.passed and one.command in failed))
+        for one in await environment.check_commit(commit, checks, base)
+    ]
+
+
+def _verified(assignment: Assignment, commits: Commits) -> dict[Check, Verdict]:
+    """The verifier's results of the acceptance commands, if it ran them on this very tree."""
+    result, key = assignment.change.results.get(FIRST_GATE.name), assignment.run.job.key
+    if not result or (result.key, result.base_tip) != (key, commits.base_tip):
+        return {}
+    ran = [verdict for verdict in result.verdict.children if verdict.command]
+    checks = assignment.contract.acceptance
+    if len(ran) != len(checks) or not all(verdict.passed for verdict in ran):
+        return {}
+    same = (note("The base has not moved, so this is the verifier's run."),)
+    return {
+        check: verdict.but(log=None, children=(*verdict.children, *same))
+        for check, verdict in zip(checks, ran, strict=True)
+    }
 
 
 async def _all_fail(environment: RunEnvironment, checks: Sequence[Check], commit: str) -> bool:

@@ -1,6 +1,7 @@
 """What a fresh session is told. The contract comes first, so that providers can cache it."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -22,7 +23,9 @@ MAX_LISTED_FILES = 100
 MAX_PAST_TASKS = 30
 
 
-def implementer_brief(assignment: Assignment, so_far: Sequence[FileChange]) -> str:
+def implementer_brief(
+    assignment: Assignment, so_far: Sequence[FileChange], broken: Verdict | None = None
+) -> str:
     contract, policy, change = assignment.contract, assignment.facts.policy, assignment.change
     work, checkpoint = change.work, change.checkpoint
     return _sections(
@@ -35,6 +38,10 @@ def implementer_brief(assignment: Assignment, so_far: Sequence[FileChange]) -> s
         ),
         ("The base is merged in now; resolve its conflicts in", _bullets(work.conflicts)),
         ("What the last attempt left to mend", evidence(work.evidence) if work.evidence else ""),
+        (
+            "The work so far breaks the set-up. Mend that first; `finish` runs it again",
+            f"{broken.sentence}\n{broken.log or ''}" if broken else "",
+        ),
     )
 
 
@@ -48,6 +55,10 @@ def reviewer_brief(assignment: Assignment, diff: str) -> str:
         *_phase(assignment),
         ("Evidence of the gates", "\n".join(evidence(v, passes=True) for v in gates)),
         ("The author's summary", done.summary if done else ""),
+        (
+            "The diff is cut. It changes",
+            _diffed(diff) if len(diff.encode()) > MAX_DIFF_BYTES else "",
+        ),
         ("The diff", clip(diff, MAX_DIFF_BYTES)),
     )
 
@@ -128,6 +139,10 @@ def _phase(assignment: Assignment) -> list[tuple[str, str]]:
         ("Reports of earlier phases", clip(_bullets(earlier), MAX_EVIDENCE_BYTES)),
         (f"Your phase: {assignment.phase.name}", assignment.phase.goal or ""),
     ]
+
+
+def _diffed(diff: str) -> str:
+    return clip(_bullets(re.findall(r"(?m)^diff --git .* b/(.*)", diff)), MAX_EVIDENCE_BYTES)
 
 
 def _files(changes: Sequence[FileChange]) -> str:

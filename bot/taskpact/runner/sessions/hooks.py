@@ -13,7 +13,7 @@ from taskpact.agents.tools import Tool, ToolRefusal
 from taskpact.runner.environment import RunEnvironment
 from taskpact.workspace import WorkspaceError, Worktree
 from taskpact_policies.phrases import code
-from taskpact_policies.redact import clip, redact
+from taskpact_policies.redact import excerpt
 
 SCRIPTS = ".taskpact/hooks/"
 TIMEOUT_SECONDS = 60
@@ -49,7 +49,7 @@ class Hooks:
             except WorkspaceError as error:
                 said = str(error)
             if said is not None:
-                words = clip(redact(said, self.environment.secrets), 4000).strip()
+                words = excerpt(said, self.environment.secrets, 4000).strip()
                 return f"The policy's hook {code(command)} refuses. {words}".strip()
         return None
 

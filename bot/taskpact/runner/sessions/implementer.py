@@ -2,7 +2,7 @@
 
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Ending, Session
-from taskpact.runner.environment import RunEnvironment, verdict_on
+from taskpact.runner.environment import RunEnvironment, SetupFailed
 from taskpact.runner.lease import Assignment
 from taskpact.runner.outcomes import blocked, faulted
 from taskpact.runner.sessions.briefs import implementer_brief
@@ -39,15 +39,16 @@ async def implement(
             f"The acceptance commands need `{missing}`, which the runner lacks. "
             "Install it there or in the policy's `setup`, or retry to go on regardless."
         )
+    role = assignment.phase.role or "implementer"
     async with environment.workspace.worktree(assignment.contract.worktree) as tree:
         progress = Progress(assignment, environment, tree, start, base)
         await progress.take_up()
-        await environment.set_up(tree)
+        broken = await _set_up(progress)
         if await assignment.lease.must_stop():
             return Outcome(name="stopped")
-        async with open_toolkit(environment, tree, assignment.phase.role or "implementer") as kit:
+        async with open_toolkit(environment, tree, role, assignment.contract.tasks) as kit:
             tools = ImplementerTools(progress, kit.tools)
-            ending = await _converse(tools, kit, lane)
+            ending = await _converse(tools, kit, lane, broken)
         return await _leave(tools, ending, lane)
 
 
@@ -64,22 +65,34 @@ async def catch_up(
     if outside := [path for path in conflicts if allowed.refusal(path)]:
         return blocked(f"It conflicts with its base outside the scope, in {codes(outside)}.")
     await environment.mirror.push(await assignment.lease.remote(), merged, assignment.run_ref)
-    return Outcome(name="caught_up", head=merged, conflicts=conflicts)
+    return Outcome(name="caught_up", head=merged, ground=base_tip, conflicts=conflicts)
 
 
 async def _try_base(assignment: Assignment, environment: RunEnvironment, base: str) -> str | None:
     """Before any token is spent: what passes already, and which program is missing."""
     assignment.lease.tell("Trying the acceptance commands on the base")
-    async with environment.workspace.checkout(base) as tree:
-        await environment.set_up(tree)
-        outputs = {c: await environment.run(tree, c, base) for c in assignment.contract.acceptance}
-    verdicts = [verdict_on(check, output) for check, output in outputs.items()]
+    async with environment.ready(base) as tree:
+        tried = [await environment.run(tree, c, base) for c in assignment.contract.acceptance]
+    verdicts, outputs = zip(*tried, strict=True)
     passed = tuple(verdict.command for verdict in verdicts if verdict.passed and verdict.command)
     await assignment.lease.report(BaseTried(assignment.run.id, passed))
-    return next(filter(None, map(missing_program, outputs.values())), None)
+    return next(filter(None, map(missing_program, outputs)), None)
 
 
-async def _converse(tools: ImplementerTools, kit: Toolkit, lane: Lane) -> Ending:
+async def _set_up(progress: Progress) -> Verdict | None:
+    """A failure that the work so far may have caused is for the session to mend."""
+    try:
+        await progress.environment.set_up(progress.tree)
+    except SetupFailed as failure:
+        if not (await progress.edits()).changes:
+            raise
+        return failure.verdict
+    return None
+
+
+async def _converse(
+    tools: ImplementerTools, kit: Toolkit, lane: Lane, broken: Verdict | None
+) -> Ending:
     assignment, environment = tools.assignment, tools.environment
     change = assignment.change
     so_far = (await tools.progress.edits()).changes
@@ -87,7 +100,7 @@ async def _converse(tools: ImplementerTools, kit: Toolkit, lane: Lane) -> Ending
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
     session = Session(
         role=kit.role,
-        prompt=implementer_brief(assignment, so_far),
+        prompt=implementer_brief(assignment, so_far, broken),
         tools=tools.tools,
         tree=tools.progress.tree,
         env={"TASKPACT_BASE": tools.progress.base},

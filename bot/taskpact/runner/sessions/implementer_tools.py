@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from taskpact.agents.files import reading_tools, writing_tools
 from taskpact.agents.tools import Close, Question, Tool, ToolRefusal
-from taskpact.runner.environment import SetupFailed, summed_up, verdict_on
+from taskpact.runner.environment import SetupFailed, summed_up
 from taskpact.runner.moves import moves
 from taskpact.runner.sessions.breakers import Breakers
 from taskpact.runner.sessions.briefs import evidence
@@ -185,9 +185,9 @@ class ImplementerTools:
         async with progress.tree.unchanged():
             contract, whole = self.assignment.contract, self.assignment.change.kind == "feature"
             for check in [*contract.acceptance, *(contract.shared.integration if whole else ())]:
-                output = await self.environment.run(progress.tree, check, progress.base)
+                verdict, output = await self.environment.run(progress.tree, check, progress.base)
                 self._ran(check.cmd, output)
-                checks.append(verdict_on(check, output))
+                checks.append(verdict)
         verdict = summed_up(checks, "in the worktree")
         if verdict.passed and not edits.changes:
             sentence = "Nothing was changed. If nothing needs to be, say so with `ask`."

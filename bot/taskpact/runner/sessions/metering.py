@@ -14,13 +14,15 @@ from taskpact_policies.lifecycle.events import Turned
 def meter(run_input: RunInput) -> Callable[[Turn], Awaitable[None]]:
     async def on_turn(turn: Turn) -> None:
         calls = "; ".join(turn.calls) or "(no tool call)"
+        if not turn.usage.requests:
+            return await run_input.lease.report(Turned(run_input.run.id, turn.usage, turn.seconds))
         run_input.lease.tell(f"{turn.usage.prompt_tokens:>7,} tokens  {calls}")
         usage = (
             await asyncio.to_thread(priced, run_input.lane, turn.usage)
             if run_input.lane
             else turn.usage
         )
-        await run_input.lease.report(Turned(run_input.run.id, usage, turn.seconds))
+        return await run_input.lease.report(Turned(run_input.run.id, usage, turn.seconds))
 
     return on_turn
 

@@ -123,5 +123,6 @@ class Progress:
 
     async def _push(self, commit: str) -> str:
         remote = await self.assignment.lease.remote()
+        await self.environment.mirror.lfs.push(remote, commit, since=self.start)
         await self.environment.mirror.push(remote, commit, self.assignment.run_ref)
         return commit

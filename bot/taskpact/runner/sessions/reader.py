@@ -13,6 +13,7 @@ from taskpact.runner.sessions.metering import meter
 from taskpact.runner.sessions.toolkit import open_toolkit
 from taskpact.settings import Lane
 from taskpact_policies.lifecycle.runs import Spent
+from taskpact_policies.spec.schema import TaskSpec
 
 MAX_TURNS = 30
 MAX_SECONDS = 15 * 60
@@ -41,6 +42,7 @@ async def read_through(
     role: str,
     prompt: str,
     closing_tools: Sequence[Tool],
+    tasks: Sequence[TaskSpec] = (),
 ) -> str:
     """Why the session ended. Raises the model's fault, if it was one."""
     if not session_lane.lane:
@@ -48,7 +50,7 @@ async def read_through(
     left = session_lane.left or Spent(turns=MAX_TURNS, seconds=MAX_SECONDS)
     async with (
         environment.workspace.checkout(commit) as tree,
-        open_toolkit(environment, tree, role) as kit,
+        open_toolkit(environment, tree, role, tasks) as kit,
     ):
         tools = [*reading_tools(tree), *kit.tools, *closing_tools]
         session = Session(

@@ -1,6 +1,6 @@
 """What every session gets beside its role's own tools. It all comes from the default branch."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -11,6 +11,10 @@ from taskpact.agents.tools import Tool
 from taskpact.runner.environment import RunEnvironment
 from taskpact.runner.sessions.skills import library
 from taskpact.workspace import Worktree
+from taskpact_policies.spec.overlap import may_overlap
+from taskpact_policies.spec.schema import Scope, TaskSpec
+
+MAX_AGENTS_FILES = 20
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,13 @@ class Toolkit:
 
 @asynccontextmanager
 async def open_toolkit(
-    environment: RunEnvironment, tree: Worktree, name: str
+    environment: RunEnvironment, tree: Worktree, name: str, tasks: Sequence[TaskSpec] = ()
 ) -> AsyncIterator[Toolkit]:
     role = await _role(environment, name)
     skills, settings = await library(environment), environment.settings
-    guidance = (
-        skills.guidance() + await environment.guidance()
-    )  # first, since a long AGENTS.md is cut
     paths = await environment.mirror.files(environment.trusted)
+    # The skills first, since a long AGENTS.md is cut.
+    guidance = skills.guidance() + await _agents_files(environment, paths, tasks)
     async with (
         symbol_tools(tree, settings.language_servers, paths) as symbols,
         mcp_tools(settings.mcp, name) as outside,
@@ -44,3 +47,25 @@ async def _role(environment: RunEnvironment, name: str) -> Role:
         return parse_role(override.decode(errors="replace"), name) if override else load_role(name)
     except RoleError as error:
         raise RoleError(f"`{path}` is refused. {error}") from None
+
+
+async def _agents_files(
+    environment: RunEnvironment, paths: Iterable[str], tasks: Sequence[TaskSpec]
+) -> str:
+    """The root's AGENTS.md, and that of each folder in which these tasks may change something."""
+
+    def applies(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        below = Scope(allowed_paths=(f"{folder}/",), forbidden_paths=())
+        return name == "AGENTS.md" and (
+            not folder or any(may_overlap(below, t.scope) for t in tasks)
+        )
+
+    wanted = sorted(filter(applies, paths), key=lambda path: path.count("/"))[:MAX_AGENTS_FILES]
+    found = (
+        await environment.mirror.read_through_links(environment.trusted, wanted) if wanted else {}
+    )
+    return "\n\n".join(
+        f"# For {path.removesuffix('AGENTS.md')}\n" * ("/" in path) + text.decode(errors="replace")
+        for path, text in found.items()
+    )

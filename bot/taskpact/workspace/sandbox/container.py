@@ -42,7 +42,7 @@ class Container:
 
     async def examine(self) -> None:
         """Learns the image's PATH, and raises if it lacks what our scripts need."""
-        needs = "git tar find xargs awk sed grep realpath python3"
+        needs = "git tar find xargs awk sed grep realpath sha256sum timeout python3"
         script = f'hash {needs} && echo "$PATH"'
         result = await self.run(Command(["bash", "-c", script], ENGINE_SECONDS), [])
         if not result.ok:

@@ -1,5 +1,6 @@
 # A tree's git operations. They run in the sandbox, at the tree's root.
-# Only `reset`, `advance` and `exclude` may write to .git, and those start no repository code.
+# $GIT_DIR is ours, and no command can write to it. ./.git is a copy for commands, and is never read.
+# Only `reset`, `advance` and `exclude` may write to either, and those start no repository code.
 
 # Work on a copy of the index, set to commit $1. The copy remembers which files need no reading.
 use_scratch_index() {
@@ -10,16 +11,25 @@ use_scratch_index() {
     git read-tree --reset "$1"
 }
 
-# Stdin lists the commits at which a shallow mirror's history ends.
+# Stdin has a line for each tag ("ID REF"), and for each commit at which a shallow history ends.
 prepare_git_dir() {
     rm -f "$GIT_DIR"/*.lock
-    if [[ ! -f $GIT_DIR/objects/info/alternates ]]; then
-        env -u GIT_DIR -u GIT_WORK_TREE git init --quiet --template= --initial-branch=main .
-        mkdir -p "$GIT_DIR/info"
-    fi
+    mkdir -p "$GIT_DIR"/{objects/info,refs,info,hooks}
     echo "$GIT_ALTERNATE_OBJECT_DIRECTORIES" >"$GIT_DIR/objects/info/alternates"
-    cat >"$GIT_DIR/shallow"
+    if [[ ! -f $GIT_DIR/HEAD ]]; then echo 'ref: refs/heads/main' >"$GIT_DIR/HEAD"; fi
+    while read -r id ref; do
+        if [[ $ref ]]; then echo "$id $ref"; else echo "$id" >&3; fi
+    done >"$GIT_DIR/packed-refs" 3>"$GIT_DIR/shallow"
     if [[ ! -s $GIT_DIR/shallow ]]; then rm "$GIT_DIR/shallow"; fi
+    local filter='bash \"${GIT_DIR:-.git}/lfs.sh\"'
+    printf '%s\n' '[user]' name=Taskpact email=taskpact@noreply.invalid \
+        '[filter "lfs"]' "clean=$filter lfs_clean" "smudge=$filter lfs_smudge" required=true \
+        >"$GIT_DIR/config"
+    {
+        printf 'set -euo pipefail; store=%q\n' "$GIT_ALTERNATE_OBJECT_DIRECTORIES/lfs"
+        declare -f lfs_read lfs_clean lfs_smudge
+        echo '"$1"'
+    } >"$GIT_DIR/lfs.sh"
 }
 
 # reset COMMIT EXCLUDES
@@ -27,9 +37,9 @@ reset() {
     prepare_git_dir
     printf '%s' "$2" >"$GIT_DIR/info/exclude"
     # What `git clean` cannot enter or does not see: closed folders, nested .git, pipes, submodules.
-    find . -path ./.git -prune \
-        -o \( -name .git -o -type p -o -type s \) -prune -exec rm -rf {} + \
+    find . ! -path ./.git \( -name .git -o -type p -o -type s \) -prune -exec rm -rf {} + \
         -o -type d ! -perm -700 -exec chmod u+rwx {} \;
+    while IFS= read -r -d '' path; do rm -rf "./$path"; done < <(gitlinks)
     git clean -qffdx
     # Attributes decide how files are written, so files that did not change may be stale too.
     if ! git diff-index --quiet "$1" -- ':(glob)**/.gitattributes'; then
@@ -37,17 +47,34 @@ reset() {
         git clean -qffdx
     fi
     git read-tree --reset -u "$1"
-    git ls-files -z --stage | { grep -z '^160000' || true; } | while IFS= read -r -d '' entry; do
-        find "./${entry#*$'\t'}" -mindepth 1 -delete
-    done
-    git update-ref --no-deref HEAD "$1"
+    echo "$1" >"$GIT_DIR/HEAD"
+    find .git -mindepth 1 -delete
+    cp -pR "$GIT_DIR/." .git
 }
 
-# advance COMMIT
+# advance COMMIT. What commands have put into their .git, such as its config, stays.
 advance() {
     prepare_git_dir
     git read-tree --reset "$1"
-    git update-ref --no-deref HEAD "$1"
+    echo "$1" >"$GIT_DIR/HEAD"
+    rm -rf .git/{HEAD,index,index.lock,shallow}
+    cp -p "$GIT_DIR"/{HEAD,index} .git
+    if [[ -f $GIT_DIR/shallow ]]; then cp "$GIT_DIR/shallow" .git; fi
+}
+
+gitlinks() {
+    git ls-files -z --stage | sed -zn 's/^160000[^\t]*\t//p'
+}
+
+# submodule PATH COMMIT
+submodule() {
+    rm -rf "./$1"
+    mkdir -p "./$1"
+    cd "./$1"
+    export GIT_WORK_TREE=$PWD GIT_DIR=$PWD/.git
+    prepare_git_dir
+    git read-tree --reset -u "$2"
+    echo "$2" >"$GIT_DIR/HEAD"
 }
 
 # restore HEAD COMMIT
@@ -61,11 +88,13 @@ restore() {
     done
 }
 
-# snapshot HEAD MAX_BYTES: prints a tree's id on one line, then a pack of what the mirror lacks.
+# snapshot HEAD MAX_BYTES LFS_FOLDER: prints a tree's id on one line, then a pack of what the mirror lacks.
 snapshot() {
     use_scratch_index "$1"
     mkdir "$scratch/objects"
-    export GIT_OBJECT_DIRECTORY=$scratch/objects
+    export GIT_OBJECT_DIRECTORY=$scratch/objects LFS_OUTBOX=$3
+    if [[ -e .gitmodules ]]; then keep_pins; fi
+    keep_untouched
     git ls-files -z --others --modified --exclude-standard >"$scratch/changed"
     while IFS= read -r -d '' path; do
         if [[ $path == */ ]]; then
@@ -80,6 +109,27 @@ snapshot() {
     tree=$(git write-tree)
     echo "$tree"
     printf '%s\n' "$tree" --not "$1^{tree}" | git pack-objects -q --revs --local --stdout
+}
+
+# A submodule's commit is the head's, whatever has been checked out in it.
+keep_pins() {
+    gitlinks | while IFS= read -r -d '' path; do
+        if [[ -d $path ]]; then printf '%s\0' "$path"; fi
+    done | git update-index -z --assume-unchanged --stdin
+}
+
+# A file that was committed before its attributes looks changed to git, straight from a checkout.
+keep_untouched() {
+    if [[ -z $(git ls-files ':(glob)**/.gitattributes') ]]; then return; fi
+    git ls-files -z --stage --modified | while IFS= read -r -d '' entry; do
+        read -r mode id _ <<<"$entry"
+        path=${entry#*$'\t'} now=100644
+        if [[ -x $path ]]; then now=100755; fi
+        if [[ $mode != "$now" || ! -f $path || -L $path ]]; then continue; fi
+        written=$(git cat-file --filters --path="$path" "$id" | git hash-object --stdin) || continue
+        if [[ $written == $(git hash-object --stdin <"$path") ]]; then printf '%s\0' "$path"; fi
+    done >"$scratch/untouched"
+    git update-index -z --assume-unchanged --stdin <"$scratch/untouched"
 }
 
 refuse_more_than() {
@@ -107,18 +157,50 @@ drop_large_files() {
 
 exclude() {
     cat >>"$GIT_DIR/info/exclude"
+    rm -rf .git/info
+    cp -R "$GIT_DIR/info" .git
 }
 
-# pack HOME CACHE: all that git does not track, and the home folder.
+# pack HOME CACHE DEPENDENCIES: the home folder, and all that git does not track, in three parts.
 pack() {
-    git ls-files -z --others --directory | tar -cf "$2/files.tar" --null -T -
+    git ls-files -z --others --directory >"$2/all"
+    { grep -zE "$3" "$2/all" || true; } | tar -cf "$2/dependencies.tar" --null -T -
+    { grep -zvE "$3" "$2/all" | grep -z '/$' || true; } | tar -cf "$2/folders.tar" --null -T -
+    { grep -zv '/$' "$2/all" || true; gitlinks; printf '%s\0' .git/config .git/hooks; } |
+        tar -cf "$2/files.tar" --null -T -
     tar -cf "$2/home.tar" -C "$1" .
 }
 
-# unpack HOME CACHE CACHED_COMMIT COMMIT
+# unpack HOME CACHE CACHED_COMMIT COMMIT PART...
 unpack() {
-    tar -xf "$2/files.tar"
+    for part in "${@:5}"; do tar -xf "$2/$part.tar"; done
     tar -xf "$2/home.tar" -C "$1"
     # Build tools go by file times, and must not take the cache's output for this commit's.
     git diff-tree -r -z --name-only --diff-filter=d "$3" "$4" | xargs -0 -r touch -ch --
+}
+
+# Git LFS, as a filter over the mirror's store. Sets $copy to stdin's contents, and $oid if it points.
+lfs_read() {
+    copy=$(mktemp)
+    trap 'rm -f "$copy"' EXIT
+    cat >"$copy"
+    oid=
+    if (($(wc -c <"$copy") < 1024)) && grep -q '^version https://git-lfs' "$copy"; then
+        oid=$(sed -n 's/^oid sha256:\([0-9a-f]\{64\}\).*/\1/p' "$copy")
+    fi
+}
+
+lfs_smudge() {
+    lfs_read
+    if [[ -z $oid ]]; then cat "$copy"; elif [[ -e $store/$oid ]]; then cat "$store/$oid"
+    else cat "${GIT_DIR:-.git}/lfs-$oid"; fi
+}
+
+lfs_clean() {
+    lfs_read
+    if [[ $oid || ! -s $copy ]]; then cat "$copy"; return; fi
+    read -r oid _ < <(sha256sum <"$copy")
+    # New contents go to a snapshot's outbox or, as for `git stash`, to the command's own .git.
+    if [[ ! -e $store/$oid ]]; then cp "$copy" "${LFS_OUTBOX:-${GIT_DIR:-.git}}/lfs-$oid" 2>/dev/null || [[ ! ${LFS_OUTBOX:-} ]]; fi
+    printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n' "$oid" "$(wc -c <"$copy")"
 }

@@ -29,7 +29,7 @@ from taskpact_policies.spec.schema import Spec
 MARKS = {"success": ("passed", "green"), "failure": ("failed", "red")}
 
 
-class Terminal:
+class Screen:
     def __init__(self, approved: Sequence[str], answer: str | None = None) -> None:
         self.approved, self.answer = approved, answer
         self.console = Console(stderr=True, highlight=False)
