@@ -1,0 +1,1 @@
+"""The rules of the proof gate: that the tests which passed were meant, and needed the change."""
