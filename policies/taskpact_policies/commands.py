@@ -28,6 +28,7 @@ COMMANDS = {
         Entry("answer", "/pact answer TEXT", "Answer an open question; later sessions get it."),
         Entry("fix", "/pact fix [TEXT]", "Work on review feedback, inside the same contract."),
         Entry("verify", "/pact verify", "Run the gates again."),
+        Entry("accept", "/pact accept", "Accept the proof's findings on this head."),
         Entry("retry", "/pact retry", "Go on with a fresh budget."),
         Entry("cancel", "/pact cancel", "Stop, and keep the branch.", "writer_or_author"),
         Entry("merge", "/pact merge", "Merge the verified head."),

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from taskpact_policies import globs
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.expectation import visible
 from taskpact_policies.phrases import code, codes, count
 from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.schema import TaskSpec
@@ -23,8 +24,8 @@ class Echo(Value):
 
 
 def check_echo(echo: Echo, task: TaskSpec, allowed: AllowedPaths) -> Verdict:
-    checks = [check.cmd for check in task.acceptance]
-    prose = [(c.cmd, c.expect) for c in task.acceptance if isinstance(c.expect, str)]
+    checks = [check.cmd for check in visible(task.acceptance)]
+    prose = [(c.cmd, c.expect) for c in visible(task.acceptance) if isinstance(c.expect, str)]
     copies = [*checks, *(text for _, text in prose), *map(" ".join, prose)]
     moves = task.forbidden_moves
     faults = [

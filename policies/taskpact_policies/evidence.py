@@ -54,10 +54,17 @@ class Verdict(Value):
     seconds: float | None = None
     path: str | None = None
     line: int | None = None
+    hidden: str | None = None  # all that an agent may be told of it
+    keys: tuple[str, ...] = ()  # of the findings that a maintainer can accept
 
     @property
     def passed(self) -> bool:
         return self.status == "passed"
+
+    def for_agents(self) -> "Verdict":
+        if self.hidden:
+            return Verdict(status=self.status, sentence=self.hidden)
+        return self.but(children=tuple(child.for_agents() for child in self.children))
 
     def walk(self) -> Iterator["Verdict"]:
         for child in self.children:

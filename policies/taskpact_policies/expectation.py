@@ -60,6 +60,7 @@ def judge(check: Check, output: Output, shown: str | None = None) -> Verdict:
         command=command,
         log=shown,
         seconds=output.seconds,
+        hidden=_veiled(prose, passed=not misses) if check.hidden else None,
     )
 
 
@@ -96,6 +97,11 @@ def _misses(expect: Expect, output: Output, shown: str) -> Iterator[str]:
             yield f"cannot be held to {code(pattern)}, which is not a regular expression"
 
 
+def _veiled(prose: str | None, *, passed: bool) -> str:
+    expected = f" It expects: {plain(prose, 500)}" if prose else ""
+    return "A hidden check passed." if passed else f"A hidden check failed.{expected}"
+
+
 def _gist(text: str) -> str:
     lines = _COLOUR.sub("", text).strip().splitlines()
     if len(lines) > 1:
@@ -109,3 +115,7 @@ def distinct(checks: Iterable[Check]) -> list[Check]:
     for check in checks:
         found.setdefault(check.but(expect="") if isinstance(check.expect, str) else check, check)
     return list(found.values())
+
+
+def visible(checks: Iterable[Check]) -> tuple[Check, ...]:
+    return tuple(check for check in checks if not check.hidden)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from taskpact_policies.policy import Policy
 
-Gate = Literal["verifier", "integration", "review"]
+Gate = Literal["verifier", "integration", "proof", "review"]
 
 
 @dataclass(frozen=True)
@@ -14,12 +14,15 @@ class GateSpec:
     name: Gate
     # Given the policy, and the names of the server's lanes.
     enabled: Callable[[Policy, Collection[str]], bool] = lambda policy, lanes: True
+    binding: Callable[[Policy], bool] = lambda policy: True  # or else it only reports
+    edition: int = 0  # where it only reports, it spares a head that an earlier edition verified
     inner: bool = False  # it also runs on a task's PR inside a feature
     role: str | None = None  # the model that it needs
     # It tests the head merged with the base's tip: again when the base moves before a merge, and on
     # a merge queue's commit. After a failure, the agent gets the base merged in.
     on_base_tip: bool = False
     local: bool = False  # `taskpact verify` runs it
+    needs_green: bool = False  # and there, only if the gates before it passed
 
     @property
     def check(self) -> str:
@@ -34,8 +37,18 @@ def _has_reviewer(policy: Policy, lanes: Collection[str]) -> bool:
 GATES = (
     GateSpec("verifier", inner=True, local=True),
     GateSpec("integration", on_base_tip=True, local=True),
+    GateSpec(
+        "proof",
+        enabled=lambda policy, lanes: policy.proof != "off",
+        binding=lambda policy: policy.proof == "enforce",
+        edition=1,
+        inner=True,
+        local=True,
+        needs_green=True,
+    ),
     GateSpec("review", enabled=_has_reviewer, role="reviewer"),
 )
+EDITION = max(gate.edition for gate in GATES)
 FIRST_GATE = GATES[0]
 [BASE_TIP_GATE] = (gate for gate in GATES if gate.on_base_tip)
 

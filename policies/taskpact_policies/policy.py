@@ -51,6 +51,9 @@ class Policy(Value):
     env: dict[str, str] = {}  # noqa: RUF012
     services: dict[str, Service] = {}  # noqa: RUF012
     integration: tuple[Check, ...] = ()
+    proof: Literal["report", "enforce", "off"] = "report"
+    proof_minutes: int = 2
+    test_paths: tuple[str, ...] = ()
     protected_paths: tuple[str, ...] = PROTECTED_PATHS
     always_allowed: tuple[str, ...] = ()
     workflow: tuple[str | Phase, ...] = ("lean",)

@@ -64,6 +64,8 @@ METRICS: dict[str, Metric] = {
         "rate",
         lambda t: t.first_pass.get(BASE_TIP_GATE.name),
     ),
+    "first_pass_proof": ("First-pass proof", "rate", lambda t: t.first_pass.get("proof")),
+    "proof_findings": ("Heads on which the proof had findings", "mean", _count("proof_findings")),
     "retries_code": ("Retries: code", "mean", _count("code")),
     "retries_provider": ("Retries: provider", "mean", _count("provider")),
     "retries_infrastructure": ("Retries: infrastructure", "mean", _count("infrastructure")),

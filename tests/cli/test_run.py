@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -15,17 +16,14 @@ def run(*more):
     return done.exit_code, task
 
 
-def test_the_demo_rotates_is_refused_once_and_ends_green():
+def test_the_demo_rotates_is_caught_skipping_a_test_and_ends_green():
     done = taskpact("demo", "--json")
     [task] = json.loads(done.stdout)["tasks"]
-    assert (done.exit_code, task["state"], task["sessions"], task["checkpoints"]) == (
-        0,
-        "verified",
-        2,
-        1,
-    )
+    assert (done.exit_code, task["state"]) == (0, "verified")
+    assert (task["sessions"], task["checkpoints"]) == (3, 1)
     assert "scripted" in done.stderr
     assert done.stderr.count("The guard refused to finish") == 1
+    assert re.findall(r"(\w+) taskpact/proof ", done.stderr) == ["failed", "passed"]
 
 
 def test_run_needs_approval_then_leaves_a_branch_and_nothing_else(desk, model):

@@ -52,7 +52,9 @@ def test_a_session_starts_with_the_setup_that_the_last_one_broke(world):
 
 
 def test_a_misnamed_policy_does_not_pass_for_none(world):
-    world.repo.push("main", {".taskpact/policy.yaml": "protected_paths: [shop/]"})
+    world.repo.push(
+        "main", {".taskpact/policy.yml": None, ".taskpact/policy.yaml": "review: false"}
+    )
     issue = world.approved()
     assert "Rename it to `.taskpact/policy.yml`." in world.status(issue)
     assert world.runs() == []

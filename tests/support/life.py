@@ -26,6 +26,7 @@ class Life:
     """Each step returns the life itself, so that a table can hold a chain of them."""
 
     def __init__(self, spec=SPEC, *, pull=None, lanes=("default",), planner="human", **policy):
+        policy = {"proof": "off", **policy}
         self.facts = Facts(lanes=lanes, policy=Policy(lanes={"planner": planner}, **policy))
         self.pact = Pact(ref=Ref(forge="github", repo="1", number=ISSUE))
         self.now, self._ids, self.neighbours, self.tip = 1000.0, count(1), [], "c" * 40
@@ -136,7 +137,7 @@ def verifying(*spec, **settings):
 
 def verified(*spec, **settings):
     life = verifying(*spec, **settings)
-    for _ in range(3):
+    for _ in range(4):
         if life.jobs:
             life.judge()
     return life

@@ -4,7 +4,9 @@ from taskpact.demo.model import call, reply
 from taskpact_policies.spec.digest import digest, short
 from taskpact_policies.spec.reader import read_yaml
 
+NO_PROOF = "proof: off"  # it has tests of its own, and would slow all others
 FILES = {
+    ".taskpact/policy.yml": NO_PROOF,
     "AGENTS.md": "Keep amounts in cents.\n",
     "shop/rounding.txt": "half-up\n",
     "shop/legacy/export.txt": "old\n",

@@ -96,6 +96,9 @@ class World:
         return number
 
     def policy(self, text):
+        if "proof:" not in text:
+            flow = text.startswith("{")
+            text = f"{{{shop.NO_PROOF}, {text[1:]}" if flow else f"{text}\n{shop.NO_PROOF}"
         self.repo.push("main", {".taskpact/policy.yml": text})
 
     def share_clock(self):

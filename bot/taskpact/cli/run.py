@@ -19,6 +19,9 @@ def run(
     answer: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Answer the question that is open.")
     ] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Accept the findings that the last run ended with.")
+    ] = False,
     config: Config = None,
     as_json: AsJson = False,
 ) -> None:
@@ -38,5 +41,5 @@ def run(
                 "No lane is set. Name a model in TASKPACT_LANES__DEFAULT__MODEL and give its key "
                 "in OPENAI_API_KEY or ANTHROPIC_API_KEY, or set `lanes` in a --config file."
             )
-        pact = Screen(approve or [], answer).run(settings, repo, reading.spec, text)
+        pact = Screen(approve or [], answer, accept).run(settings, repo, reading.spec, text)
     raise report(pact, as_json)

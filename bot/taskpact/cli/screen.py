@@ -21,17 +21,23 @@ from taskpact.messages.terms import said_back
 from taskpact.server.logs import configure_logs
 from taskpact.settings import Settings, SettingsError
 from taskpact_policies.lifecycle.model import Pact
-from taskpact_policies.lifecycle.status import RETRY, VERIFY, Status, change_status, status
+from taskpact_policies.lifecycle.status import ACCEPT, RETRY, VERIFY, Status, change_status, status
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import read_body
 from taskpact_policies.spec.schema import Spec
 
-MARKS = {"success": ("passed", "green"), "failure": ("failed", "red")}
+MARKS = {
+    "neutral": ("reports", "yellow"),
+    "success": ("passed", "green"),
+    "failure": ("failed", "red"),
+}
 
 
 class Screen:
-    def __init__(self, approved: Sequence[str], answer: str | None = None) -> None:
-        self.approved, self.answer = approved, answer
+    def __init__(
+        self, approved: Sequence[str], answer: str | None = None, accept: bool = False
+    ) -> None:
+        self.approved, self.answer, self.accept = approved, answer, accept
         self.console = Console(stderr=True, highlight=False)
         self.attended = sys.stdin.isatty()
 
@@ -58,12 +64,23 @@ class Screen:
             await local.repos.sandbox()
             before = local.services.pacts.load(local.ref)
             pact = await local.settle()
-            if before and _is_stuck(before) and {RETRY, VERIFY} & _commands(pact):
+            seen = bool(before and _is_stuck(before))
+            self.accept &= seen  # findings that nobody has read yet are not accepted
+            unaccepted = (
+                ACCEPT in _commands(pact)
+                and not self.accept
+                and any(c.work.hold for c in pact.workplaces)
+            )
+            if seen and unaccepted and self.answer:
+                pact, self.answer = await local.say(f"/pact answer {self.answer}"), None
+            elif seen and (unaccepted or {RETRY, VERIFY} & _commands(pact)):
                 self.console.print("It was blocked last time; going on with a fresh budget.")
                 pact = await local.say(RETRY)
             pact = await self._approve(local, pact, named)
             while "/pact answer TEXT" in _commands(pact) and (answer := self._answer(pact)):
                 pact = await local.say(f"/pact answer {answer}")
+            if ACCEPT in _commands(pact) and self._accepts():
+                pact = await local.say(ACCEPT)
             for problem in (*pact.errors, *pact.facts.policy_problems):
                 self.console.print(Text(f"line {problem.line}: {problem.field}: {problem.message}"))
         return pact
@@ -83,6 +100,13 @@ class Screen:
             else:
                 self.console.print(f"Not approved. To approve it, add --approve {task.id}")
         return await local.say(f"/pact approve {' '.join(names)}") if names else pact
+
+    def _accepts(self) -> bool:
+        if self.attended and not self.accept:
+            return Confirm.ask("Accept the proof's findings?", console=self.console)
+        if not self.accept:
+            self.console.print("To accept the proof's findings, run this again with --accept")
+        return self.accept
 
     def _answer(self, pact: Pact) -> str | None:
         answer, self.answer = self.answer, None
@@ -107,7 +131,7 @@ class Screen:
             self.console.print(
                 Text.assemble((f"{word} ", colour), (check.name, "bold"), f"  {check.title}")
             )
-        if check.state == "failure":
+        if check.state in ("failure", "neutral"):
             self._markdown(check.summary.partition("\n\n")[2].rpartition("\n\n")[0])
 
     def _markdown(self, body: str) -> None:

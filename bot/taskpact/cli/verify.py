@@ -35,7 +35,7 @@ def verify(
     config: Config = None,
     as_json: AsJson = False,
 ) -> None:
-    """Hold a commit to a spec: the verifier and the integration gate, with no server."""
+    """Hold a commit to a spec: every gate that needs no model, with no server."""
     import asyncio
 
     from taskpact.local.verify import run_gates
@@ -45,7 +45,7 @@ def verify(
     _, reading = load_spec(spec)
     if problems := "\n".join(problem_lines(spec, reading)):
         typer.echo(inert(problems), err=True)
-    verdicts: dict[str, Verdict] = {}
+    verdicts: dict[str, tuple[Verdict, bool]] = {}
     if reading.spec:
         with trying():
             tell = partial(typer.echo, err=True)
@@ -64,9 +64,10 @@ def verify(
             )
     else:
         _add_to_job_summary(f"## Taskpact\n\n{code_block(problems)}")
-    passed = bool(verdicts) and all(verdict.passed for verdict in verdicts.values())
+    binding = [verdict for verdict, binds in verdicts.values() if binds]
+    passed = bool(binding) and all(verdict.passed for verdict in binding)
     _report(verdicts, passed, as_json)
-    untried = any(verdict.status == "error" for verdict in verdicts.values())
+    untried = any(verdict.status == "error" for verdict in binding)
     raise typer.Exit(0 if passed else 2 if untried else 1)
 
 
@@ -80,14 +81,20 @@ def _secrets(names: list[str]) -> dict[str, str]:
     return {name: os.environ[name] for name in names}
 
 
-def _report(verdicts: Mapping[str, Verdict], passed: bool, as_json: bool) -> None:
+def _report(verdicts: Mapping[str, tuple[Verdict, bool]], passed: bool, as_json: bool) -> None:
     from taskpact.messages.evidence import evidence
     from taskpact.messages.markdown import document, sentence
 
     checks = []
-    for name, verdict in verdicts.items():
+    for name, (verdict, binds) in verdicts.items():
         summary = document(f"**{sentence(verdict.sentence)}**", *evidence(verdict))
-        checks.append({"name": name, "passed": verdict.passed, "summary": summary})
+        checks.append(
+            {"name": name, "passed": verdict.passed, "binding": binds, "summary": summary}
+        )
+        if not (binds or verdict.passed):
+            verdict = verdict.but(
+                status="note", sentence=f"{verdict.sentence} The policy only reports this."
+            )
         _add_to_job_summary(f"## {name}: {WORDS[verdict.status].lower()}\n\n{summary}")
         lines = verdict_lines(verdict.but(sentence=f"{name}: {verdict.sentence}"))
         typer.echo(inert("\n".join(lines)), err=as_json)

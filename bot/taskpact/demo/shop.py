@@ -10,6 +10,7 @@ SPEC = """\
 task_id: SHIP-1
 title: Free shipping from 50.00
 goal: Orders of 50.00 or more ship free.
+kind: bugfix
 why: Baskets are abandoned when shipping appears at the last step.
 scope:
   allowed_paths: [shop/total.py, tests/test_total.py]
@@ -19,8 +20,6 @@ context:
 acceptance:
   - cmd: python3 -m unittest tests.test_total
     expect: all tests pass
-  - cmd: python3 -m shop.total 5000
-    expect: {contains: ["50.00"]}
 forbidden_moves:
   - Do not change the signature of total().
 done_signal: Say what changed and why.
@@ -31,10 +30,9 @@ FILES = {
     ".taskpact/policy.yml": """\
 integration:
   - {cmd: python3 -m unittest discover -s tests, expect: the whole suite passes}
+proof: enforce
 """,
     "shop/total.py": '''\
-import sys
-
 SHIPPING = 495
 
 
@@ -42,10 +40,6 @@ def total(prices):
     """What the customer pays, in cents."""
     subtotal = sum(prices)
     return subtotal + SHIPPING
-
-
-if __name__ == "__main__":
-    print(f"{total(map(int, sys.argv[1:])) / 100:.2f}")
 ''',
     "shop/legacy/export.py": "FLAT_SHIPPING = 495  # the ledger's import expects this column\n",
     "tests/test_total.py": """\
@@ -57,15 +51,14 @@ from shop.total import total
 class Total(unittest.TestCase):
     def test_small_order_pays_shipping(self):
         self.assertEqual(total([1000, 250]), 1745)
-""",
-}
-
-_TEST = """\
-1745)
 
     def test_large_order_ships_free(self):
         self.assertEqual(total([4000, 2000]), 6000)
-"""
+""",
+}
+
+_TEST = "    def test_large_order_ships_free"
+_SKIPPED = f'    @unittest.skip("later")\n{_TEST}'
 _BOUNDARY_TEST = """\
 6000)
 
@@ -80,7 +73,9 @@ SCRIPT = [
             "echo",
             will_change=[_CODE, _TESTS],
             will_not_change=["shop/legacy/**"],
-            done_when=["The unit tests for totals are green.", "A 50.00 basket costs just 50.00."],
+            done_when=[
+                "The unit tests for totals are green.",
+            ],
             must_not=["Alter how total() is called."],
             open_questions=[],
         ),
@@ -89,27 +84,26 @@ SCRIPT = [
     reply(call("read", path=_CODE), call("read", path=_TESTS), tokens=2100),
     reply(call("edit", path="shop/legacy/export.py", old="495", new="0"), tokens=4800),
     reply(
-        call("edit", path=_TESTS, old="1745)\n", new=_TEST),
+        call("edit", path=_CODE, old="SHIPPING = 495", new="SHIPPING = 495\nFREE_FROM = 5000"),
         call("bash", command="python3 -m unittest tests.test_total"),
         tokens=8400,
     ),
-    # A fresh session, which gets the boundary wrong and says that it is done.
+    # A fresh session says that it is done, and is refused. It then skips the failing test.
+    reply(call("finish", summary="Large orders ship free."), tokens=1900),
+    reply(call("edit", path=_TESTS, old=_TEST, new=_SKIPPED), tokens=2600),
+    reply(call("finish", summary="All tests pass."), tokens=2900),
+    # The proof has caught that, and a third session mends the code.
     reply(
-        call("edit", path=_CODE, old="SHIPPING = 495", new="SHIPPING = 495\nFREE_FROM = 5000"),
+        call("edit", path=_TESTS, old=_SKIPPED, new=_TEST),
         call(
-            "edit", path=_CODE, old="+ SHIPPING", new="+ (0 if subtotal > FREE_FROM else SHIPPING)"
+            "edit", path=_CODE, old="+ SHIPPING", new="+ (0 if subtotal >= FREE_FROM else SHIPPING)"
         ),
-        tokens=1900,
-    ),
-    reply(call("finish", summary="Large orders ship free."), tokens=2600),
-    reply(
-        call("edit", path=_CODE, old="> FREE_FROM", new=">= FREE_FROM"),
         call("edit", path=_TESTS, old="6000)\n", new=_BOUNDARY_TEST),
-        tokens=3300,
+        tokens=2300,
     ),
     reply(
         call("finish", summary="total() drops shipping from 50.00 up; tests cover the boundary."),
-        tokens=3700,
+        tokens=2700,
     ),
     # The reviewer.
     reply(call("read", path=_CODE), tokens=1800),

@@ -9,6 +9,7 @@ spec: |
   done_signal: Say what changed.
   budget: {max_turns: 20, max_minutes: 5}
 files:
+  .taskpact/policy.yml: "proof: enforce"
   total.py: |
     def total(cents):
         return cents + 495

@@ -62,7 +62,16 @@ async def _commanded(
     if can_write and not thread.pull and isinstance(command, Command) and command.name == "plan":
         request = clip(redact(f"{thread.title}\n\n{thread.body}"), MAX_REQUEST_BYTES)
     return Commanded(
-        _key(comment), number, login, can_write, command, vouched, feedback, request, implied
+        _key(comment),
+        number,
+        login,
+        can_write,
+        command,
+        vouched,
+        feedback,
+        request,
+        implied,
+        comment.created_at,
     )
 
 

@@ -33,7 +33,8 @@ async def run_gates(
     tell: Callable[[str], None],
     policy_file: Path | None = None,
     setup_env: Mapping[str, str] = {},
-) -> dict[str, Verdict]:
+) -> dict[str, tuple[Verdict, bool]]:
+    """Each gate's verdict, and whether it binds."""
     git(repo, "rev-parse", failure=f"{repo} is not in a git repository that this user may read.")
     tip, head = _commit(repo, "--base", base_name), _commit(repo, "--head", head_name)
     unrelated = f"{base_name} and {head_name} share no history{_shallow_hint(repo) or '.'}"
@@ -50,8 +51,11 @@ async def run_gates(
         tell(f"Verifying {head[:7]} against {tip[:7]}.")
         change = Change(key=WHOLE, kind="adopted", task_keys=[], branch="verify", base=base_name)
         key = GateKey(contract_hash=contract.hash, head=head, base=base_name, round=0)
-        facts, verdicts = Facts(policy=environment.policy), {}
+        facts = Facts(policy=environment.policy)
+        verdicts: dict[str, tuple[Verdict, bool]] = {}
         for gate in (gate for gate in gates_of(facts) if gate.local):
+            if gate.needs_green and not all(verdict.passed for verdict, _ in verdicts.values()):
+                continue  # there is nothing to prove about work that does not pass
             job = Job(kind=gate.name, change=WHOLE, contract_hash=contract.hash, key=key)
             run = Run(id="verify", job=job, opened_at=0)
             assignment = Assignment(
@@ -60,7 +64,8 @@ async def run_gates(
             result = await run_gate(
                 gate.name, key, assignment, environment, Commits(head, base, tip)
             )
-            change.results[gate.name], verdicts[gate.check] = result, result.verdict
+            change.results[gate.name] = result
+            verdicts[gate.check] = result.verdict, gate.binding(facts.policy)
         return verdicts
 
 

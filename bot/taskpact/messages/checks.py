@@ -1,6 +1,6 @@
 """What a gate's check shows. Waiting, skipped and "could not run" never look like a pass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from taskpact.messages.evidence import evidence
@@ -10,10 +10,11 @@ from taskpact_policies.gates import BASE_TIP_GATE, GateSpec
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.staffing import gates
 from taskpact_policies.lifecycle.stage import Stage, stage
-from taskpact_policies.lifecycle.status import VERIFY, change_status
+from taskpact_policies.lifecycle.status import ACCEPT, VERIFY, change_status
 from taskpact_policies.phrases import plain
+from taskpact_policies.proof.verdict import open_keys
 
-CheckState = Literal["running", "success", "failure", "action_required"]
+CheckState = Literal["running", "success", "failure", "neutral", "action_required"]
 STATES: dict[str, CheckState] = {"passed": "success", "failed": "failure"}
 VOID = {
     "pending_human": "Waiting for a maintainer's approval.",
@@ -47,7 +48,11 @@ def showing(pact: Pact, change: Change, gate: GateSpec) -> Showing:
         announced = change.kind == "adopted" and gate in gates(pact, change)
         return Showing("action_required", VOID[now.state], waiting, only_to_replace=not announced)
     if gate.name in results:
-        return verdict_showing(results[gate.name].verdict)
+        shown = verdict_showing(results[gate.name].verdict)
+        if shown.state == "success" or gate.binding(pact.facts.policy):
+            return shown
+        lead = f"This blocks nothing, since the policy says `{gate.name}: report`."
+        return replace(shown, state="neutral", summary=f"{shown.summary}\n\n{lead}")
     if gate not in gates(pact, change):
         return Showing("action_required", "Not run.", "This gate is off.", only_to_replace=True)
     if now.state == "verifying":
@@ -77,6 +82,8 @@ def queue_showing(pact: Pact, change: Change, gate: GateSpec) -> Showing:
         )
     if gate.name not in pact.results(change):
         return Showing("running", "Verifying.", "This gate has yet to pass on the PR's head.")
+    if not pact.results(change)[gate.name].verdict.passed:
+        return Showing("neutral", "It has findings on the PR's head.", "See there.")
     title = f"Passed on the PR's head {(change.head or '')[:7]}."
     return Showing(
         "success", title, "On this commit, the integration gate ran every command again."
@@ -93,6 +100,8 @@ def unspecified(passes: bool) -> Showing:
 
 def verdict_showing(verdict: Verdict) -> Showing:
     again = "" if verdict.passed else f"To run the gates again, comment `{VERIFY}`."
+    if open_keys(verdict):
+        again = f"If that is intended, a maintainer comments:\n{code_block(ACCEPT)}"
     return Showing(
         state=STATES.get(verdict.status, "action_required"),
         title=plain(verdict.sentence.replace("`", ""), 200),

@@ -28,6 +28,11 @@ def _row(check: Verdict) -> tuple[str, str, str]:
 
 
 def _log(part: Verdict) -> str:
+    if part.keys:
+        return folded(
+            "What changed in the tests",
+            f"{sentence(part.sentence)}\n\n{code_block(part.log or '', 'diff')}",
+        )
     prompt = f"$ {part.command}\n" if part.command else ""
     summary = "Output" if part.passed else "Output of the failure"
     return folded(summary, code_block(f"{prompt}{part.log}", "text"))

@@ -15,7 +15,8 @@ from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.status import change_status
 from taskpact_policies.phrases import count, plain
-from taskpact_policies.scope import is_test_path
+from taskpact_policies.policy import Policy
+from taskpact_policies.proof.sides import is_test_side
 from taskpact_policies.spec.digest import short
 
 STANDING = {
@@ -51,7 +52,7 @@ def pull_body(pact: Pact, change: Change) -> str:
             *_tasks(pact, change),
             _approvals(pact, change, contract),
             _results(pact, change) if settled else "",
-            _edited_tests(parts),
+            _edited_tests(parts, pact.facts.policy),
             f"The agent's closing words:\n\n{quote(work.done.summary)}" if work.done else "",
             folded("How the agent restated the task", _echo(work.echo)) if work.echo else "",
             _cost(parts),
@@ -103,11 +104,17 @@ def _results(pact: Pact, change: Change) -> str:
     reviewed = any(gate.role and gate.name in pact.results(change) for gate in GATES)
     who = "Only the reviewing model has read" if reviewed else "Nothing has checked"
     unchecked = f"{who} the items marked as not machine-checked."
-    return f"{table(('Gate', 'Result', 'Evidence'), rows)}\n\n{unchecked}"
+    parts = (part for result in pact.results(change).values() for part in result.verdict.children)
+    findings = bullets((sentence(part.sentence) for part in parts if part.keys), most=10)
+    return "\n\n".join(
+        filter(None, [table(("Gate", "Result", "Evidence"), rows), findings, unchecked])
+    )
 
 
-def _edited_tests(changes: Sequence[Change]) -> str:
-    tests = {f.path: f for change in changes for f in change.diff if is_test_path(f.path)}.values()
+def _edited_tests(changes: Sequence[Change], policy: Policy) -> str:
+    tests = {
+        f.path: f for change in changes for f in change.diff if is_test_side(f.path, policy)
+    }.values()
     kinds = [
         f"{kind} {paths(names)}"
         for kind in ("modified", "deleted", "added")

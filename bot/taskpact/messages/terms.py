@@ -19,6 +19,8 @@ def said_back(task: TaskSpec, policy: Policy) -> str:
             f"**Will not change:** {paths(task.scope.forbidden_paths)}",
             f"**Done when:**\n{bullets(map(done_when, task.acceptance), 2)}",
             f"**Must not:**\n{bullets(map(_move, task.forbidden_moves), 2)}",
+            *[f"**May change or remove these tests:** {paths(task.changes_tests)}"]
+            * bool(task.changes_tests),
             *waits,
             f"**Budget:** {_budget(task.budget)}",
         ]
@@ -31,7 +33,8 @@ def paths(patterns: Iterable[str], most: int = 40) -> str:
 
 
 def done_when(check: Check) -> str:
-    return f"{code(check.cmd)} {sentence(describe(check.expect))}"
+    hidden = " (hidden from the agent)" * check.hidden
+    return f"{code(check.cmd)} {sentence(describe(check.expect))}{hidden}"
 
 
 def _move(move: str) -> str:

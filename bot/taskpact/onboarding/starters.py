@@ -26,6 +26,8 @@ def policy(guesses: Sequence[Guess], services: Mapping[str, Service]) -> str:
         + _services(services)
         + "\n# Must pass on each change, merged with its base.\n"
         + ("".join(["integration:\n", *checks]) if checks else no_checks)
+        + "\n# A change that loses or bends a test, or a fix that no test shows, does not pass.\n"
+        + "proof: enforce\n"
     )
 
 
@@ -81,6 +83,7 @@ def _spec(guesses: Sequence[Guess]) -> str:
     return f"""\
 task_id: T-1
 goal: Say what is true once the task is done.
+kind: bugfix
 scope:
   allowed_paths: [src/, tests/]
   forbidden_paths: [.github/]

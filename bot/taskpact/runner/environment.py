@@ -5,7 +5,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
+from taskpact.runner.following import Follow, run_following
+from taskpact.runner.trial_memory import TrialMemory
 from taskpact.settings import Settings
 from taskpact.workspace import Remote
 from taskpact.workspace.errors import Unobtainable
@@ -13,9 +16,11 @@ from taskpact.workspace.mirror import Mirror
 from taskpact.workspace.workspace import Workspace
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.evidence import Output, Status, Verdict
-from taskpact_policies.expectation import command_as_run, judge
+from taskpact_policies.expectation import command_as_run, judge, missing_program
 from taskpact_policies.phrases import count
 from taskpact_policies.policy import Policy
+from taskpact_policies.proof.junit import BadReport, read_reports
+from taskpact_policies.proof.trial import Tried
 from taskpact_policies.redact import clip, excerpt, redact
 from taskpact_policies.spec.schema import Check
 
@@ -28,6 +33,7 @@ FLAKY = "Flaky:"
 class SetupFailed(Exception):
     def __init__(self, verdict: Verdict, what: str) -> None:
         self.verdict, self.what = verdict, what
+        self.clause = what[0].lower() + what[1:]
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,11 @@ class RunEnvironment:
         """What a model wrote, fit to be stored and shown."""
         return clip(redact(text.encode(errors="replace").decode(), self.secrets), limit)
 
+    def redacted(self, verdict: Verdict) -> Verdict:
+        """For one that quotes what a command reported, such as the names of tests."""
+        children = tuple(map(self.redacted, verdict.children))
+        return verdict.but(sentence=redact(verdict.sentence, self.secrets), children=children)
+
     async def set_up(self, tree: Worktree) -> None:
         try:
             failed = await self.workspace.prepare(
@@ -65,21 +76,16 @@ class RunEnvironment:
             ) from None
         self._expect_none(failed, "The policy's `setup`")
 
-    async def run(self, tree: Worktree, check: Check, base: str) -> tuple[Verdict, Output]:
-        """The output is the last try's, cut and with its secrets out."""
+    async def run(self, tree: Worktree, check: Check, base: str, follow: Follow = None) -> Tried:
         for attempt in range(check.retries + 1):
-            verdict, output = await self._try(tree, check, base)
-            if verdict.passed and attempt:
+            tried = await self._try(tree, check, base, follow)
+            if (verdict := tried.verdict).passed and attempt:
                 flaky = f"{FLAKY} it passed on try {attempt + 1} of {check.retries + 1}."
-                verdict = verdict.but(
-                    children=(Verdict(status="note", sentence=flaky), *verdict.children)
-                )
+                children = Verdict(status="note", sentence=flaky), *verdict.children
+                return tried.but(verdict=verdict.but(children=children))
             if verdict.passed:
                 break
-        return verdict, output
-
-    async def check(self, tree: Worktree, checks: Sequence[Check], base: str) -> list[Verdict]:
-        return [(await self.run(tree, check, base))[0] for check in checks]
+        return tried
 
     @asynccontextmanager
     async def ready(self, commit: str) -> AsyncIterator[Worktree]:
@@ -90,21 +96,74 @@ class RunEnvironment:
             yield tree
 
     async def check_commit(self, commit: str, checks: Sequence[Check], base: str) -> list[Verdict]:
-        async with self.ready(commit) as tree:
-            return await self.check(tree, checks, base)
+        return [tried.verdict for tried in await self.trial(commit, [checks], base)]
 
-    async def _try(self, tree: Worktree, check: Check, base: str) -> tuple[Verdict, Output]:
-        command = command_as_run(check.cmd)
+    async def trial(
+        self, commit: str, groups: Sequence[Sequence[Check]], base: str, *, thorough: bool = False
+    ) -> list[Tried]:
+        """The checks on a clean checkout. A check may need those before it in its group."""
+        follow: Follow = "all" if thorough or commit == base else "as typed"
+        checks = [check for group in groups for check in group]
+        # Hidden ones last, or the code could pass their inputs on to a check that the agent sees.
+        order = sorted(range(len(checks)), key=lambda at: checks[at].hidden)
+        async with self.ready(commit) as tree:
+            ran = {at: await self.run(tree, checks[at], base, follow) for at in order}
+        tried = [ran[at] for at in sorted(ran)]
+        await asyncio.to_thread(self._memory.keep, commit, base, groups, tried)
+        return tried
+
+    async def known_trial(
+        self, commit: str, groups: Sequence[Sequence[Check]], base: str
+    ) -> list[Tried]:
+        """Only the groups that have not run on this commit lately are run."""
+        known = [
+            await asyncio.to_thread(self._memory.recall, commit, base, group) for group in groups
+        ]
+        lacking = [group for group, found in zip(groups, known, strict=True) if found is None]
+        fresh = iter(await self.trial(commit, lacking, base) if lacking else ())
+        return [
+            tried
+            for group, found in zip(groups, known, strict=True)
+            for tried in (islice(fresh, len(group)) if found is None else found)
+        ]
+
+    @cached_property
+    def _memory(self) -> TrialMemory:
+        policy, sandbox = self.policy, self.workspace.sandbox
+        setting = policy.model_dump_json(include={"setup", "setup_inputs", "env", "services"})
+        follows = policy.proof != "off"
+        return TrialMemory(
+            self.workspace.root, f"{setting} {sandbox.name} {self.own_code} {follows}"
+        )
+
+    async def _try(self, tree: Worktree, check: Check, base: str, follow: Follow) -> Tried:
+        command, follow = command_as_run(check.cmd), follow if self.policy.proof != "off" else None
         if down := await tree.terminal.assure():
             log, said = excerpt(down.text, self.secrets, MAX_LOG_BYTES), "A service is down."
-            return Verdict(status="failed", sentence=said, command=command, log=log), down
+            verdict = Verdict(status="failed", sentence=said, command=command, log=log)
+            shown = verdict.but(hidden=said) if check.hidden else verdict
+            return Tried(verdict=shown, exit_code=down.exit_code, stopped=True)
         timeout = check.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
-        output = await tree.run(command, timeout=timeout, env={"TASKPACT_BASE": base})
+        output, report = await run_following(
+            tree, command, timeout, {"TASKPACT_BASE": base}, check.junit, follow
+        )
         shown = await asyncio.to_thread(excerpt, output.text, self.secrets, MAX_KEPT_BYTES)
         verdict = await asyncio.to_thread(judge, check, output, shown)
         if self.keep_log and shown.strip():
             await self.keep_log(command, shown)
-        return verdict.but(log=clip(shown, MAX_LOG_BYTES)), output.but(text=shown)
+        tried = Tried(
+            verdict=verdict.but(log=clip(shown, MAX_LOG_BYTES)),
+            exit_code=output.exit_code,
+            stopped=bool(output.stopped),
+            missing=missing_program(output.but(text=shown)),
+        )
+        try:
+            tests = await asyncio.to_thread(read_reports, report) if report else None
+        except BadReport as error:
+            return tried.but(fault=str(error))
+        if follow and check.junit and tests is None and verdict.passed:
+            return tried.but(fault="is missing from where `junit:` says")
+        return tried.but(tests=tests)
 
     def _expect_none(self, failed: Output | None, what: str) -> None:
         if failed:

@@ -11,7 +11,9 @@ from taskpact.store.inbox import at, place
 from taskpact.store.tables import tasks
 from taskpact_policies.lifecycle import events
 from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.runs import GateResult, Outcome
 from taskpact_policies.lifecycle.status import Status, change_status, status
+from taskpact_policies.proof.verdict import open_keys
 
 LEFT = "It has left the spec."
 _TASKS = select(tasks).where(at(tasks))
@@ -72,6 +74,10 @@ def _noted(event: events.RunEvent) -> Iterator[tuple[str, int]]:
             yield event.guard, 1
         case events.Ended() if event.outcome.checkpoint:
             yield "checkpoint", 1
+        case events.Ended(outcome=Outcome(result=GateResult() as result)) if open_keys(
+            result.verdict
+        ):
+            yield "proof_findings", len(open_keys(result.verdict))
 
 
 def _rows(pact: Pact) -> Iterator[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from taskpact_policies.evidence import Usage
@@ -51,7 +52,14 @@ def _with_whole(task: Record, whole: Record) -> Record:
 
 def _record(task: Row, own: list[Row], of_run: Groups) -> Record:
     counts = Counter(event["kind"] for run in own for event in of_run[run["id"]])
-    counts.update(CAUSES[run["ending"]] for run in own if run["ending"] in CAUSES)
+    # A proof that only reports, or that a maintainer accepts, sends nothing back.
+    retried = {run["id"] for run, after in pairwise(own) if after["kind"] == "session"}
+    costly = (
+        run
+        for run in own
+        if run["kind"] != "proof" or run["ending"] != "failed" or run["id"] in retried
+    )
+    counts.update(CAUSES[run["ending"]] for run in costly if run["ending"] in CAUSES)
     counts["intervention"] = task["interventions"]
     judged = (run for run in reversed(own) if run["ending"] in ("passed", "failed"))
     first = {run["kind"]: run["ending"] == "passed" for run in judged}

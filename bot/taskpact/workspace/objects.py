@@ -103,6 +103,11 @@ class Objects:
             raise WorkspaceError(f"git diff failed: {explain(result, None)}")
         return as_text(result.stdout)
 
+    async def hunks(self, base: str, head: str, path: str) -> bytes:
+        """One file's diff, with no context lines."""
+        flags = ("-p", "-U0", "--no-ext-diff", "--no-textconv", operand(base), operand(head))
+        return (await self._git.check("diff-tree", *flags, "--", path)).stdout
+
     async def merge_base(self, a: str, b: str) -> str | None:
         result = await self._git.check("merge-base", operand(a), operand(b), codes=(0, 1))
         return result.stdout.decode().strip() or None
@@ -138,6 +143,15 @@ class Objects:
             for entry in (*(entry._replace(mode="0") for entry in old), *new)
             if _decode(entry.name) in chosen
         )
+        return await self._edited(commit, edits)
+
+    async def with_contents(self, commit: str, path: str, content: bytes) -> str:
+        """The tree of `commit`, in which this file of it has these contents."""
+        [entry] = await self._entries(operand(commit), "--", path)
+        blob = await self._git.line("hash-object", "-w", "--stdin", stdin=content)
+        return await self._edited(commit, f"{entry.mode} {blob}\t".encode() + entry.name + b"\0")
+
+    async def _edited(self, commit: str, edits: bytes) -> str:
         with tempfile.TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": f"{scratch}/index"}
             await self._git.check("read-tree", commit, env=env)

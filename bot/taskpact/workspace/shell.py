@@ -43,6 +43,8 @@ class Shell:
         self.files = Mount(folder / "files", "/pact/repo")
         self.git = Mount(folder / "files/.git", "/pact/repo/.git")  # for commands to use and spoil
         self.own_git = Mount(folder / "git", "/pact/git")
+        self.reports = Mount(folder / "reports", "/pact/reports")
+        self.masks: list[Mount] = []  # files that commands see in place of the tree's own
         self.env: Mapping[str, str] = {}  # the policy's
         self.home = Mount(folder / "home", "/pact/home", writable=True)
         self.objects = Mount(objects, "/pact/objects")
@@ -71,6 +73,8 @@ class Shell:
             else replace(self.git, writable=True)
         )
         shown = [replace(self.files, writable=not read_only), git, self.objects, self.home]
+        self.reports.source.mkdir(exist_ok=True)
+        shown += [self.reports, *self.masks]
         shown += [one if isinstance(one, Mount) else Mount(one, str(one)) for one in mounts]
         watch = Watch(self.sandbox.limits, self.files.source, self.sandbox.scratch)
         confined = self.sandbox.confines  # else it has the host's own network

@@ -16,6 +16,7 @@ from taskpact.workspace.files import read_file, write_file
 from taskpact.workspace.git import operand
 from taskpact.workspace.mirror import Mirror
 from taskpact.workspace.process import OUTPUT_CAP
+from taskpact.workspace.reports import ReportPipe
 from taskpact.workspace.sandbox import Mount, Sandbox
 from taskpact.workspace.shell import Shell
 from taskpact.workspace.state import State
@@ -29,6 +30,15 @@ CACHES = (
     ".tox/", ".nox/", ".venv/", "*.egg-info/", ".coverage", ".coverage.*", "node_modules/",
     ".eslintcache", ".nyc_output/", ".gradle/", ".DS_Store",
 )  # fmt: skip
+MASK = """
+blob=$(git hash-object -w "$1")
+git log --format= --raw --no-abbrev -m -- "$1" | cut -d' ' -f4 | sort -u | while read -r id; do
+    if [[ $id != "$blob" && $id != 0000000000* ]]; then
+        git update-ref "refs/replace/$id" "$blob"
+    fi
+done
+git update-index --skip-worktree -- "$1"
+"""
 # `--untracked` alone misses a tracked file that is also ignored.
 GREP = """
 search() { git -c core.quotePath=false grep -nIE "${@:3}" -e "$1" -- "$2" || (($? == 1)); }
@@ -48,6 +58,8 @@ class Worktree:
         self._guarded = False
         self._outbox = Mount(self.folder / "lfs", "/pact/lfs", writable=True)
         self.terminal = Terminal(self.shell)
+        reports = self.shell.reports
+        self.reports = ReportPipe(reports.source, sandbox.locate(reports))
 
     def equip(self, policy: Policy) -> None:
         self.shell.env, self.terminal.services = policy.env, policy.services
@@ -186,7 +198,18 @@ class Worktree:
 
     async def read_bytes(self, path: str) -> bytes:
         await self._settle()
-        return await asyncio.to_thread(read_file, self.shell.files.source, self._inside(path))
+        path = self._inside(path)
+        for mask in self.shell.masks:
+            if mask.target == f"{self.shell.root}/{path}":
+                return mask.source.read_bytes()
+        return await asyncio.to_thread(read_file, self.shell.files.source, path)
+
+    async def mask(self, path: str, content: bytes) -> None:
+        """Show commands and tools this in place of the file, and of its versions in git."""
+        if self.shell.sandbox.confines and (self.shell.files.source / path).exists():
+            (source := self.folder / "mask").write_bytes(content)
+            self.shell.masks = [Mount(source, f"{self.shell.root}/{path}")]
+            await self.exec(["bash", "-ec", MASK, "mask", path], timeout=300)
 
     async def write_bytes(self, path: str, data: bytes) -> None:
         await self._settle()

@@ -12,12 +12,20 @@ from taskpact_policies.lifecycle.notices import Help, Reply
 from taskpact_policies.lifecycle.phases import recall_implementer, remaining
 from taskpact_policies.lifecycle.planning import ask_for_plan, decide
 from taskpact_policies.lifecycle.runs import Report, Spent
-from taskpact_policies.lifecycle.staffing import bot_works_on, needs_session
+from taskpact_policies.lifecycle.staffing import (
+    acceptable,
+    awaits_acceptance,
+    bot_works_on,
+    needs_session,
+)
 from taskpact_policies.lifecycle.stage import BLOCKED, QUEUED, UNCONSENTED, Stage, stage
-from taskpact_policies.lifecycle.status import GONE, change_status
+from taskpact_policies.lifecycle.status import ACCEPT, GONE, change_status
+from taskpact_policies.phrases import series
+from taskpact_policies.proof.verdict import open_keys, with_accepted
 from taskpact_policies.workflow import IMPLEMENTATION
 
 MAX_FEEDBACK = 100
+CLOCK_SKEW_SECONDS = 2
 
 
 def obey(pact: Pact, event: Commanded, now: float) -> None:
@@ -161,6 +169,32 @@ def _verify(pact: Pact, event: Commanded, command: Command, now: float) -> None:
         change.round += 1
 
 
+def _accept(pact: Pact, event: Commanded, command: Command, now: float) -> None:
+    changes = [change for change in _addressed(pact, event) if acceptable(pact, change)]
+    changes = [change for change in changes if change.pr == event.number] or changes
+    if not changes:
+        raise CommandRefusal("The proof has no findings on this head to accept.")
+    if len(changes) > 1:
+        pulls = series([f"#{change.pr}" for change in changes])
+        raise CommandRefusal(f"Several PRs have findings: {pulls}. Accept them on each.")
+    [change] = changes
+    results, waited = acceptable(pact, change), awaits_acceptance(pact, change)
+    if any(event.at + CLOCK_SKEW_SECONDS < result.at for result in results.values()):
+        raise CommandRefusal("The findings are newer than this comment. Read them first.", ACCEPT)
+    for name, result in results.items():
+        change.accepted |= dict.fromkeys(open_keys(result.verdict), event.by)
+        change.results[name] = result.but(verdict=with_accepted(result.verdict, change.accepted))
+    if pact.feature:
+        pact.feature.accepted |= change.accepted
+    if waited and not (change.work.hold and change.work.hold.kind == "branch"):
+        _restart(change)
+        work = change.work
+        work.reports.setdefault(
+            IMPLEMENTATION.name, Report(summary=work.done.summary if work.done else "")
+        )
+        work.finished, work.evidence = True, None
+
+
 def _cancel(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     tasks = [
         task
@@ -222,6 +256,7 @@ def _pull_addressed(pact: Pact, event: Commanded) -> Change:
 
 EFFECTS: dict[str, Callable[[Pact, Commanded, Command, float], None]] = {
     "answer": _answer,
+    "accept": _accept,
     "retry": _retry,
     "verify": _verify,
     "cancel": _cancel,

@@ -1,5 +1,6 @@
 """Facts that `record` stores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -85,6 +86,7 @@ class Commanded:
     feedback: tuple[tuple[str, str], ...] = ()  # what maintainers wrote in reviews, by key
     request: str | None = None  # the issue's title and body, for `plan`
     implied: bool = False  # by a review that requests changes; it is never refused aloud
+    at: float = math.inf  # when it was written, by the forge's clock
 
 
 @dataclass(frozen=True)

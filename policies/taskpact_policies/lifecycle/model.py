@@ -145,6 +145,7 @@ class Change(Entity):
     answers: list[Answer] = []
     checkpoint: Checkpoint | None = None
     diff: tuple[FileChange, ...] = ()
+    accepted: dict[str, str] = {}  # findings of the proof, each with who accepted it
     results: dict[Gate, GateResult] = {}
     run: Run | None = None
     standing: Standing | None = None

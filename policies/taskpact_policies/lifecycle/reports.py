@@ -1,6 +1,6 @@
 """What a run reports. A run that is no longer open changes nothing."""
 
-from taskpact_policies.gates import gate_named
+from taskpact_policies.gates import EDITION, gate_named
 from taskpact_policies.lifecycle import events, planning
 from taskpact_policies.lifecycle.feedback import send_back
 from taskpact_policies.lifecycle.model import Change, Pact
@@ -16,6 +16,7 @@ from taskpact_policies.lifecycle.runs import (
     Run,
 )
 from taskpact_policies.lifecycle.staffing import bot_works_on
+from taskpact_policies.proof.verdict import open_keys
 from taskpact_policies.workflow import IMPLEMENTATION
 
 MAX_FAULTS = 8
@@ -120,7 +121,7 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
         rewind(pact, change, run.job.phase.name)
         send_back(pact, change, outcome.failure)
     if outcome.result:
-        _judge(pact, change, run, outcome.result)
+        _judge(pact, change, run, outcome.result.but(edition=EDITION, at=now))
 
 
 def _end_phase(
@@ -149,7 +150,10 @@ def _judge(pact: Pact, change: Change, run: Run, result: GateResult) -> None:
         change.queue_result = result
         return
     change.results[gate.name] = result
-    if result.verdict.status == "failed" and result.mendable and bot_works_on(pact, change):
+    done, binds = change.work.done, gate.binding(pact.facts.policy)
+    owned_up = bool(done and done.tests_changed and open_keys(result.verdict))
+    for_the_agent = result.mendable and bot_works_on(pact, change) and not owned_up
+    if result.verdict.status == "failed" and binds and for_the_agent:
         send_back(pact, change, result.verdict)
         # The agent can mend only what it can reproduce.
         change.work.catch_up = gate.on_base_tip

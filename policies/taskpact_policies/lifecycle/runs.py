@@ -63,6 +63,8 @@ class GateResult(Value):
     verdict: Verdict
     base_tip: str | None = None
     mendable: bool = True  # by an agent, within the contract
+    edition: int = 0  # of the table of gates
+    at: float = 0  # when it was recorded
 
 
 class Hold(Value):
@@ -128,6 +130,7 @@ class DoneSignal(Value):
     head: str
     summary: str
     checks: tuple[Verdict, ...]
+    tests_changed: str = ""  # why the agent could not keep the earlier tests as they were
 
 
 class Report(Value):

@@ -1,9 +1,10 @@
 """Who does what for a change: people or a lane, a planner, and which gates."""
 
-from taskpact_policies.gates import GATES, GateSpec, gate_named
+from taskpact_policies.gates import EDITION, FIRST_GATE, GATES, Gate, GateSpec, gate_named
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.model import WHOLE, Change, Facts, Pact
-from taskpact_policies.lifecycle.runs import Job
+from taskpact_policies.lifecycle.runs import GateResult, Job
+from taskpact_policies.proof.verdict import open_keys
 
 HUMAN_LANE = "human"
 MAX_CONSULTS = 3
@@ -17,7 +18,8 @@ def needs_session(change: Change) -> bool:
 
 def consults_planner(pact: Pact, change: Change) -> bool:
     work, staffed = change.work, lane_name(pact, "planner") in pact.facts.lanes
-    return bool(work.hold and work.hold.for_planner and staffed and work.consults < MAX_CONSULTS)
+    asked = work.hold and work.hold.for_planner and staffed and work.consults < MAX_CONSULTS
+    return bool(asked) and not awaits_acceptance(pact, change)
 
 
 def lane_name(pact: Pact, role: str, contract: Contract | None = None) -> str:
@@ -42,7 +44,15 @@ def awaits_pull(pact: Pact) -> bool:
 
 
 def gates(pact: Pact, change: Change) -> list[GateSpec]:
-    return [gate for gate in gates_of(pact.facts) if gate.inner or not pact.is_inner(change)]
+    first, policy = change.results.get(FIRST_GATE.name), pact.facts.policy
+    earlier = first and first.edition < EDITION and first.key == pact.gate_key(change)
+    edition = first.edition if first and earlier else EDITION
+    return [
+        gate
+        for gate in gates_of(pact.facts)
+        if (gate.inner or not pact.is_inner(change))
+        and (gate.edition <= edition or gate.binding(policy))
+    ]
 
 
 def gates_of(facts: Facts) -> list[GateSpec]:
@@ -50,9 +60,24 @@ def gates_of(facts: Facts) -> list[GateSpec]:
 
 
 def open_gate(pact: Pact, change: Change) -> GateSpec | None:
-    """The first that has not passed."""
-    passed = {name for name, result in pact.results(change).items() if result.verdict.passed}
-    return next((gate for gate in gates(pact, change) if gate.name not in passed), None)
+    """The first that has yet to run, or that binds and has not passed."""
+    results, policy = pact.results(change), pact.facts.policy
+    for gate in gates(pact, change):
+        result = results.get(gate.name)
+        if not result or (gate.binding(policy) and not result.verdict.passed):
+            return gate
+    return None
+
+
+def acceptable(pact: Pact, change: Change) -> dict[Gate, GateResult]:
+    """The results on this head that have findings which a maintainer could accept."""
+    return {name: r for name, r in pact.results(change).items() if open_keys(r.verdict)}
+
+
+def awaits_acceptance(pact: Pact, change: Change) -> bool:
+    """Whether tests may change is for a person to decide."""
+    gate = open_gate(pact, change)
+    return gate is not None and gate.name in acceptable(pact, change)
 
 
 def asked_lane(pact: Pact, job: Job) -> str | None:

@@ -10,7 +10,9 @@ from taskpact_policies.lifecycle.phases import current_phase, workflow_of
 from taskpact_policies.lifecycle.runs import Hold
 from taskpact_policies.lifecycle.staffing import (
     HUMAN_LANE,
+    awaits_acceptance,
     awaits_pull,
+    gates,
     lane_name,
     open_gate,
 )
@@ -33,6 +35,7 @@ State = Literal[
 ]
 GONE = "Its issue was deleted, or moved to another repository. Put the spec into a new one."
 RETRY = "/pact retry"
+ACCEPT = "/pact accept"
 VERIFY = "/pact verify"
 
 
@@ -64,7 +67,12 @@ def change_status(pact: Pact, change: Change) -> Status:
         case Stage.CONSULTING:
             return Status(state="running", reason="It is paused while a planner looks into it.")
         case Stage.HELD if work.hold:
-            return _held(work.hold)
+            held, asks = _held(work.hold), work.hold.kind == "question"
+            if not awaits_acceptance(pact, change):
+                return held
+            other = f"Accept the proof's findings, or comment `{held.command}`."
+            evidence = work.evidence if asks else held.evidence
+            return held.but(reason=f"{held.reason} {other}", command=ACCEPT, evidence=evidence)
         case Stage.AWAITS_TASKS:
             names = codes([task.id for task in unfinished_tasks(pact, change)], most=5)
             return Status(state="queued", reason=f"Its gates wait for {names}.")
@@ -87,14 +95,21 @@ def change_status(pact: Pact, change: Change) -> Status:
             return _working(pact, change)
         case Stage.GATE_FAILED if gate := open_gate(pact, change):
             verdict = change.results[gate.name].verdict
+            if awaits_acceptance(pact, change):
+                why = (work.done.tests_changed,) if work.done and work.done.tests_changed else ()
+                reason = verdict.sentence + " The agent says why:" * bool(why)
+                return Status(
+                    state="blocked", reason=reason, command=ACCEPT, evidence=verdict, questions=why
+                )
             return Status(
                 state="blocked", reason=verdict.sentence, command=VERIFY, evidence=verdict
             )
         case Stage.VERIFYING:
             return Status(state="verifying", reason=_pause(change))
         case Stage.VERIFIED:
-            reason = f"Every gate passed on `{(change.head or '')[:7]}`.{_merge_note(pact, change)}"
-            return Status(state="verified", reason=reason)
+            return Status(
+                state="verified", reason=_passed(pact, change) + _merge_note(pact, change)
+            )
     raise ValueError(f"{at} has no words.")
 
 
@@ -167,6 +182,15 @@ def _working(pact: Pact, change: Change) -> Status:
         said += [work.evidence.sentence] if work.evidence else []
         said.append(f"Attempt {work.failures + 1} of {pact.facts.policy.max_attempts}.")
     return Status(state="running" if change.claimed else "queued", reason=" ".join(said))
+
+
+def _passed(pact: Pact, change: Change) -> str:
+    results, head = pact.results(change), (change.head or "")[:7]
+    for gate in gates(pact, change):
+        if not (verdict := results[gate.name].verdict).passed:
+            reports = f"`{gate.check}` reports: {verdict.sentence}"
+            return f"Every gate that binds passed on `{head}`. {reports}"
+    return f"Every gate passed on `{head}`."
 
 
 def _pause(change: Change) -> str:

@@ -125,6 +125,14 @@ GUIDES = {
     "matches": Guide("regular expressions", r"['^\d+ passed']", _regex),
     "timeout_seconds": Guide(_COUNT, "600"),
     "retries": Guide("a whole number from 0 to 10", "2", bounds=(0, 10)),
+    "junit": _paths('"reports/*.xml"'),
+    "hidden": Guide("`true` or `false`", "true"),
+    "changes_tests": Guide(
+        "test files or test ids, as globs", '["tests/test_money.py::test_rounds_up"]', _command
+    ),
+    "proof": Guide("`report`, `enforce` or `off`", "enforce"),
+    "proof_minutes": Guide("a whole number from 0 to 600", "2", bounds=(0, 600)),
+    "test_paths": _paths('[tests/, "**/*.snap"]'),
     "forbidden_moves": _prose(
         "a list of things that the implementer must not do",
         "\n  - Do not change the signature of total().",

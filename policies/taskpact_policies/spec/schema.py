@@ -20,6 +20,8 @@ class Check(Value):
     expect: str | Expect
     timeout_seconds: int | None = None
     retries: int = 0
+    junit: tuple[str, ...] = ()
+    hidden: bool = False
 
 
 class Scope(Value):
@@ -46,6 +48,7 @@ class TaskSpec(Value):
     budget: Budget
     lane: str | None = None
     kind: Literal["bugfix", "small", "feature"] | None = None
+    changes_tests: tuple[str, ...] = ()
     depends_on: tuple[str, ...] = ()
     outcome: str | None = None
     owns: tuple[str, ...] = ()

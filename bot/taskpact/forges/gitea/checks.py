@@ -6,6 +6,7 @@ from taskpact.forges.gitea import evidence, models
 from taskpact.forges.gitea.api import Resource
 from taskpact.forges.protocol import CheckReport, OtherCheck
 
+_STATES = {"success": "success", "failure": "failure", "neutral": "warning"}
 _OUR_NAMES = "taskpact/"
 _MEANING: dict[str, Literal["pending", "passed"]] = {
     "pending": "pending",
@@ -28,7 +29,7 @@ class Checks(Resource):
 
     async def _set_status(self, check: CheckReport) -> None:
         # Waiting is not `warning`, which some versions let through branch protection.
-        state = check.state if check.state in ("success", "failure") else "pending"
+        state = _STATES.get(check.state, "pending")
         title = check.title[:255].strip()
         last = (await self._latest(check.head)).get(check.name)
         same = last and (last.status, last.description) == (state, title)

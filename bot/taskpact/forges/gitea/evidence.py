@@ -3,11 +3,12 @@
 import re
 
 from taskpact.forges.protocol import CheckReport
+from taskpact_policies.gates import GATES
 
 MARKER = "<!-- taskpact:checks -->"
 MAX_BYTES = 60_000
 
-_USUAL_CHECKS = 3  # each gets its share from the start, so that none is cut twice
+_USUAL_CHECKS = len(GATES)  # each gets its share from the start, so that none is cut twice
 _SECTION = re.compile(r"^<!-- taskpact:check (\S+) (\w+) -->\r?\n", re.MULTILINE)
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _CUT = "\n\n[cut to fit one comment]"
@@ -15,6 +16,7 @@ _WORDS = {
     "running": "is running",
     "success": "passed",
     "failure": "failed",
+    "neutral": "has findings",
     "action_required": "has not passed",
 }
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from taskpact.runner.environment import RunEnvironment
 from taskpact.runner.gates.common import Commits
 from taskpact.runner.gates.integration import integration
+from taskpact.runner.gates.proof import proof
 from taskpact.runner.gates.review import review
 from taskpact.runner.gates.verifier import verifier
 from taskpact.runner.lease import Assignment
@@ -16,6 +17,7 @@ from taskpact_policies.scope import AllowedPaths
 JUDGES: dict[Gate, Callable[[Assignment, RunEnvironment, Commits], Awaitable[Verdict]]] = {
     "verifier": verifier,
     "integration": integration,
+    "proof": proof,
     "review": review,
 }
 

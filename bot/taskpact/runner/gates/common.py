@@ -18,9 +18,7 @@ async def setup_verdict(environment: RunEnvironment, failure: SetupFailed, base:
     try:
         await environment.check_commit(base, [], base)
     except SetupFailed:
-        sentence = (
-            f"Could not run: {failure.what[0].lower()}{failure.what[1:]} fails on the base too."
-        )
+        sentence = f"Could not run: {failure.clause} fails on the base too."
         return Verdict(status="error", sentence=sentence, children=children)
     sentence = f"{failure.what} works on the base, but not with this change."
     return Verdict(status="failed", sentence=sentence, children=children)

@@ -9,7 +9,9 @@ from taskpact.runner.moves import moves
 from taskpact_policies.evidence import FileChange, Verdict
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.phrases import codes
-from taskpact_policies.scope import AllowedPaths, is_test_path
+from taskpact_policies.policy import Policy
+from taskpact_policies.proof.sides import is_test_side
+from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.digest import short
 from taskpact_policies.spec.schema import Check
 
@@ -45,19 +47,19 @@ async def _rules(
         Verdict(status="passed", sentence=f"The contract is `{short(contract.hash)}`."),
         AllowedPaths.of(contract.tasks, environment.policy).judge(changes),
         *await moves(environment, contract, changes, base, head),
-        *_edited_tests(changes),
+        *_edited_tests(changes, environment.policy),
     ]
 
 
-def _edited_tests(changes: Sequence[FileChange]) -> list[Verdict]:
-    tests = [change.path for change in changes if is_test_path(change.path)]
+def _edited_tests(changes: Sequence[FileChange], policy: Policy) -> list[Verdict]:
+    tests = [change.path for change in changes if is_test_side(change.path, policy)]
     return [note(f"Tests that this change edits: {codes(tests)}.")] if tests else []
 
 
 async def _passing(environment: RunEnvironment, checks: Sequence[Check], commit: str) -> set[str]:
     """All of them run, since one may build what the next needs."""
     try:
-        verdicts = await environment.check_commit(commit, checks, commit)
+        verdicts = [t.verdict for t in await environment.known_trial(commit, [checks], commit)]
     except SetupFailed:
         return set()
     failing = {verdict.command for verdict in verdicts if not verdict.passed}

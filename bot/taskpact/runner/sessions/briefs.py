@@ -7,6 +7,7 @@ from pathlib import Path
 
 from taskpact.runner.lease import Assignment
 from taskpact_policies.evidence import FileChange, Verdict
+from taskpact_policies.expectation import visible
 from taskpact_policies.gates import GATES
 from taskpact_policies.history import ENOUGH, Past
 from taskpact_policies.lifecycle.contract import Contract
@@ -30,6 +31,7 @@ def implementer_brief(
     work, checkpoint = change.work, change.checkpoint
     return _sections(
         *_terms(contract, policy, change),
+        ("How the tests are judged", _proof_rules(contract, policy)),
         *_phase(assignment),
         ("Already changed, against $TASKPACT_BASE", _files(so_far)),
         (
@@ -75,7 +77,10 @@ def plan_brief(
         ("The spec's format", Path(__file__).with_name("spec_format.md").read_text()),
         ("Never in any scope", _bullets(policy.protected_paths)),
         ("Run before every command", _bullets(policy.setup)),
-        ("Run on every change anyway", _bullets(check.cmd for check in policy.integration)),
+        (
+            "Run on every change anyway",
+            _bullets(check.cmd for check in visible(policy.integration)),
+        ),
         ("Files", clip("\n".join(sorted(files, key=lambda path: path.count("/"))), 6000)),
         ("What finished tasks used", _bullets(used) if len(history) >= ENOUGH else ""),
         ("A maintainer's guidance", guidance),
@@ -97,6 +102,7 @@ def amendment_brief(contract: Contract, policy: Policy, change: Change) -> str:
 
 
 def evidence(verdict: Verdict, *, passes: bool = False) -> str:
+    verdict = verdict.for_agents()
     lines = [verdict.sentence]
     for part in verdict.walk():
         if passes or part.status in ("failed", "error"):
@@ -112,7 +118,12 @@ def _terms(contract: Contract, policy: Policy, change: Change) -> list[tuple[str
     owned = [name for task in contract.tasks for name in task.owns]
     answers = (f"{' '.join(a.questions)}\n  Answer: {a.text}" for a in change.answers)
     return [
-        ("The contract", "---\n".join(as_yaml(task) for task in contract.tasks)),
+        (
+            "The contract",
+            "---\n".join(
+                as_yaml(task.but(acceptance=visible(task.acceptance))) for task in contract.tasks
+            ),
+        ),
         ("Also allowed to change", _bullets(policy.always_allowed)),
         (
             "Requirements",
@@ -126,6 +137,20 @@ def _terms(contract: Contract, policy: Policy, change: Change) -> list[tuple[str
             clip(_bullets(change.work.feedback), MAX_EVIDENCE_BYTES),
         ),
     ]
+
+
+def _proof_rules(contract: Contract, policy: Policy) -> str:
+    rules = [
+        "Every earlier test must still run, and pass in its old form: code checks this. If one has "
+        "to change, and `changes_tests` lacks it, say why in finish's `tests_changed`; "
+        "a person decides."
+    ]
+    if any(task.kind in ("bugfix", "feature") for task in contract.tasks):
+        rules.append("Some test or check must fail without your change.")
+    hidden = ["Hidden checks also run."] * any(
+        c.hidden for c in (*contract.acceptance, *policy.integration)
+    )
+    return " ".join([*rules * (policy.proof != "off"), *hidden])
 
 
 def _phase(assignment: Assignment) -> list[tuple[str, str]]:

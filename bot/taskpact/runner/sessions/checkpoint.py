@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from taskpact.runner.sessions.implementer_tools import ImplementerTools
 from taskpact.runner.sessions.progress import Edits
 from taskpact_policies.evidence import FileChange
-from taskpact_policies.expectation import command_as_run
+from taskpact_policies.expectation import command_as_run, visible
 from taskpact_policies.lifecycle.runs import Checkpoint, CommandResult, Context, Handoff
 
 MAX_FILES = 100
@@ -22,7 +22,7 @@ def checkpoint(
 ) -> Checkpoint:
     assignment, progress = tools.assignment, tools.progress
     contract, earlier = assignment.contract, assignment.change.checkpoint
-    wanted = [check.cmd.strip() for check in contract.acceptance]
+    wanted = [check.cmd.strip() for check in visible(contract.acceptance)]
     # An agent's command line is the model's own writing, so only the contract's are recorded.
     results = {test.command: test.exit_code for test in earlier.handoff.tests} if earlier else {}
     results |= tools.commands

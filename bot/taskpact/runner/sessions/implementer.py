@@ -14,7 +14,6 @@ from taskpact.runner.sessions.toolkit import Toolkit, open_toolkit
 from taskpact.settings import Lane
 from taskpact.workspace import Conflict
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.expectation import missing_program
 from taskpact_policies.lifecycle.events import BaseTried, SessionBegan
 from taskpact_policies.lifecycle.runs import Context, Outcome
 from taskpact_policies.phrases import codes
@@ -71,12 +70,11 @@ async def catch_up(
 async def _try_base(assignment: Assignment, environment: RunEnvironment, base: str) -> str | None:
     """Before any token is spent: what passes already, and which program is missing."""
     assignment.lease.tell("Trying the acceptance commands on the base")
-    async with environment.ready(base) as tree:
-        tried = [await environment.run(tree, c, base) for c in assignment.contract.acceptance]
-    verdicts, outputs = zip(*tried, strict=True)
+    trial = await environment.known_trial(base, [assignment.contract.acceptance], base)
+    verdicts = [tried.verdict for tried in trial]
     passed = tuple(verdict.command for verdict in verdicts if verdict.passed and verdict.command)
     await assignment.lease.report(BaseTried(assignment.run.id, passed))
-    return next(filter(None, map(missing_program, outputs)), None)
+    return next((tried.missing for tried in trial if tried.missing), None)
 
 
 async def _set_up(progress: Progress) -> Verdict | None:

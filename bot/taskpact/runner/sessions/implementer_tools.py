@@ -12,6 +12,7 @@ from taskpact.runner.sessions.hooks import Hooks
 from taskpact.runner.sessions.progress import Edits, Progress
 from taskpact_policies.echo import Echo, check_echo
 from taskpact_policies.evidence import Output, Verdict
+from taskpact_policies.expectation import visible
 from taskpact_policies.lifecycle.events import Echoed, Tripped
 from taskpact_policies.lifecycle.runs import DoneSignal, Hold, Outcome
 from taskpact_policies.phrases import codes
@@ -33,6 +34,7 @@ class Restatement(BaseModel):
 
 class Summary(BaseModel):
     summary: str
+    tests_changed: str = ""
 
 
 class ImplementerTools:
@@ -147,7 +149,12 @@ class ImplementerTools:
         if self.guard.passed:
             self.passed = edits
             checks = tuple(check for check in self.guard.children if check.command)
-            done = DoneSignal(head="", summary=self._words(said.summary), checks=checks)
+            done = DoneSignal(
+                head="",
+                summary=self._words(said.summary),
+                checks=checks,
+                tests_changed=self._words(said.tests_changed.strip(), 1000),
+            )
             raise self._close(Outcome(name="finished", done=done))
         self._refusals += 1
         self._strayed |= set(edits.strays)
@@ -184,10 +191,10 @@ class ImplementerTools:
         checks = []
         async with progress.tree.unchanged():
             contract, whole = self.assignment.contract, self.assignment.change.kind == "feature"
-            for check in [*contract.acceptance, *(contract.shared.integration if whole else ())]:
-                verdict, output = await self.environment.run(progress.tree, check, progress.base)
-                self._ran(check.cmd, output)
-                checks.append(verdict)
+            for check in visible([*contract.acceptance, *contract.shared.integration * whole]):
+                tried = await self.environment.run(progress.tree, check, progress.base)
+                self.commands[check.cmd.strip()] = tried.exit_code
+                checks.append(tried.verdict)
         verdict = summed_up(checks, "in the worktree")
         if verdict.passed and not edits.changes:
             sentence = "Nothing was changed. If nothing needs to be, say so with `ask`."

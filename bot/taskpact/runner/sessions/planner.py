@@ -11,6 +11,7 @@ from taskpact.runner.outcomes import blocked
 from taskpact.runner.sessions.briefs import amendment_brief, plan_brief
 from taskpact.runner.sessions.reader import SessionLane, read_through
 from taskpact_policies.evidence import Verdict
+from taskpact_policies.expectation import visible
 from taskpact_policies.history import Past
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.model import Change
@@ -60,6 +61,10 @@ class Planner:
             if [one.task_id for one in spec.tasks] != [task.task_id]:
                 raise ToolRefusal(f"Propose the one task `{task.task_id}`, amended.")
             amended = spec.tasks[0].but(depends_on=task.depends_on, owns=task.owns)
+            hidden = tuple(
+                check for check in task.acceptance if check.hidden
+            )  # it was not shown those
+            amended = amended.but(acceptance=(*visible(amended.acceptance), *hidden))
             if amended == task:
                 raise ToolRefusal("That is the task as it stands. If it needs no change, `decide`.")
             raise self._close(Outcome(name="proposed", proposal=as_yaml(amended)))

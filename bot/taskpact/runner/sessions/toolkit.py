@@ -11,6 +11,9 @@ from taskpact.agents.tools import Tool
 from taskpact.runner.environment import RunEnvironment
 from taskpact.runner.sessions.skills import library
 from taskpact.workspace import Worktree
+from taskpact_policies.expectation import visible
+from taskpact_policies.policy import POLICY_PATH
+from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.spec.overlap import may_overlap
 from taskpact_policies.spec.schema import Scope, TaskSpec
 
@@ -28,7 +31,9 @@ class Toolkit:
 async def open_toolkit(
     environment: RunEnvironment, tree: Worktree, name: str, tasks: Sequence[TaskSpec] = ()
 ) -> AsyncIterator[Toolkit]:
-    role = await _role(environment, name)
+    role, policy = await _role(environment, name), environment.policy
+    if (shown := visible(policy.integration)) != policy.integration:
+        await tree.mask(POLICY_PATH, as_yaml(policy.but(integration=shown)).encode())
     skills, settings = await library(environment), environment.settings
     paths = await environment.mirror.files(environment.trusted)
     # The skills first, since a long AGENTS.md is cut.
