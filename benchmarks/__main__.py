@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 TARGETS = ["intake", "idle", "latency", "turns", "gate", "setup", "scale"]
-OTHERS = ["gateway", "graphs", "kills", "overhead", "runners"]  # only by name
+OTHERS = ["gateway", "graphs", "kills", "overhead", "runners", "tricks"]  # only by name
 
 
 def main(names):
