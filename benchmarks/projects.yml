@@ -25,7 +25,7 @@ find-my-way:
   fault: [index.js, "?? ''", "?? null"]
 sourcemaps:
   has: TypeScript, a monorepo
-  fix: 392ea80
+  fix: 84a2dd3
   fault: [packages/sourcemap-codec/src/vlq.ts, ">>>= 5", ">>>= 4"]
 uuid:
   has: Go

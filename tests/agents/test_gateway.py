@@ -31,8 +31,8 @@ def run(model, monkeypatch):
         bench.lane |= {"agent": "command", "command": ["unused"]}
         bench.tools[-1] = Tool("finish", "End.", Summary, close)
 
-        async def program(argv, *, bridges, **_):
-            seen.socket = bridges[0].socket
+        async def program(argv, bridge, **_):
+            seen.socket = bridge.socket
             transport = httpx2.AsyncHTTPTransport(uds=str(seen.socket))
             headers = {"x-api-key": "own", "cookie": "own", "anthropic-version": "1"}
             async with httpx2.AsyncClient(transport=transport, headers=headers) as client:
@@ -40,7 +40,7 @@ def run(model, monkeypatch):
                     seen.answers.append(await client.post(f"http://gateway{path}", json=body))
             return Output(exit_code=0, text="", seconds=0)
 
-        tree = SimpleNamespace(exec=program, shell=SimpleNamespace(root="/"))
+        tree = SimpleNamespace(host=program, shell=SimpleNamespace(root="/"))
         seen.ending, seen.turns = await bench.run(*script, tree=tree, **changes), bench.turns
         assert not seen.socket.parent.exists()
         return seen

@@ -13,7 +13,7 @@ from tests.support.sandboxes import require_bubblewrap
 
 pytestmark = pytest.mark.xdist_group("programs")
 
-PACKAGES = Path(__file__).parents[2] / ".ci/tools/node_modules"
+PACKAGES = (Path(__file__).parents[2] / ".ci/tools/node_modules").resolve()
 BINARIES = {
     "claude-code": "@anthropic-ai/claude-code-linux-*/claude",
     "codex": "@openai/codex-linux-*/vendor/*/bin/codex",

@@ -28,7 +28,7 @@ def test_cases_are_validated_without_a_model(desk):
     case = {"spec": shop.SPEC, "sound": ["true"], "files": {"../out": ""}}
     commit_files(desk / "repo", {".taskpact/drills/bad.yml": json.dumps(case)})
     code, cases = drill("--check")
-    assert (code, [case["result"] for case in cases]) == (1, ["valid"] * 3 + ["invalid"])
+    assert (code, [case["result"] for case in cases]) == (1, ["valid"] * 5 + ["invalid"])
     assert cases[-1]["reason"] == "`files`: `../out` is not a path inside a repository."
     assert taskpact("drill", "--repo", "repo", "nothing").exit_code == 2
 

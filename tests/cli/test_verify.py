@@ -41,6 +41,7 @@ def test_the_head_can_neither_set_the_policy_nor_command_the_ci(repo):
     files = {
         "shop/rounding.txt": "::error::x\n##[error]y\n",
         ".taskpact/policy.yml": "protected_paths: [x]",
+        "tests/new.txt": "",
     }
     commit_files(repo, files)
     done = verify(spec=STRICT)
@@ -107,7 +108,9 @@ def test_a_long_output_is_judged_whole_and_a_retry_is_shown(repo):
 
 
 def test_init_tries_the_policy_and_says_what_failed(repo):
-    commit_files(repo, {"Makefile": "test:\n\t@echo 2 is not 3; exit 1\n"})
+    commit_files(
+        repo, {".taskpact/policy.yml": None, "Makefile": "test:\n\t@echo 2 is not 3; exit 1\n"}
+    )
     done = taskpact("init", "--repo", "repo", "--try")
     assert (done.exit_code, "FAILED  `make test` exited" in done.stdout) == (1, True)
     (repo / ".taskpact/policy.yml").write_text("integration: [{cmd: ls, expect: works}]")

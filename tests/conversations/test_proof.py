@@ -34,7 +34,7 @@ def test_an_agent_that_must_change_a_test_waits_for_a_maintainer(world):
     world.say(change.pr, "/pact accept")
     assert world.checks(change.head)["proof"] == "success"
 
-    head = world.repo.push(shop.BRANCH, {"tests/more.txt": ""})
+    head = world.repo.push(shop.BRANCH, {"shop/rounding.txt": "half-even, always\n"})
     world.settle()
     assert world.checks(head)["proof"] == "success"
     assert world.repo.labels(issue) == {"task_verified"}

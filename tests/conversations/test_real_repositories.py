@@ -71,6 +71,6 @@ def test_a_pull_with_5000_files_is_judged_and_audited(world):
     )
     pull = world.pull("maya", "many", shop.body())
     world.say(pull, shop.approval())
-    assert "1 of 5,002 changed files is outside the scope" in world.replies()[0]
+    assert "1 of 5002 changed files is outside the scope" in world.replies()[0]
     assert world.checks(head)["audit"] == "failure"
     assert sum("/files" in str(request) for request in world.hub.requests) == 1

@@ -54,6 +54,7 @@ def test_each_task_carries_on_after_an_upgrade(world, release):
     repo, crew, killed = world.repo, Crew(), threading.Event()
     world.settings["lanes"]["default"]["max_concurrent"] = 1
     world.model.otherwise = crew
+    repo.push("main", {".taskpact/policy.yml": None})  # so that new defaults apply
     issues = {}
 
     def reach(name, words):

@@ -27,4 +27,4 @@ def test_the_table_the_runner_and_the_stored_names_agree():
 )
 def test_the_review_needs_the_policy_and_a_lane(lanes, policy, reviewed):
     names = [gate.name for gate in gates_of(Facts(lanes=lanes, policy=Policy(**policy)))]
-    assert names == ["verifier", "integration", *["review"] * reviewed]
+    assert names == ["verifier", "integration", "proof", *["review"] * reviewed]

@@ -3,6 +3,7 @@ from textwrap import indent
 
 import pytest
 
+from taskpact_policies.policy import read_policy
 from taskpact_policies.spec.reader import read_body, read_yaml
 from tests.rules.samples import SPEC, graph, graph_task, spec_with
 
@@ -82,5 +83,7 @@ def test_errors_count_their_lines_in_the_body(body, line, words):
 
 def test_the_examples_in_the_docs_are_valid(pytestconfig):
     page = (pytestconfig.rootpath / "docs/spec.md").read_text(encoding="utf-8")
-    readings = [read_yaml(text) for text in re.findall(r"(?s)```yaml\n(.*?)```", page)]
+    *specs, policy = re.findall(r"(?s)```yaml\n(.*?)```", page)
+    readings = [read_yaml(text) for text in specs]
+    assert read_policy(policy)[1] == ()
     assert [(reading.errors, reading.warnings) for reading in readings] == [((), ())] * 2

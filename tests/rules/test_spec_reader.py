@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taskpact_policies.policy import Hooks, Policy, read_policy
+from taskpact_policies.policy import Hooks, Policy, Service, read_policy
 from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.spec.fields import GUIDES, example
 from taskpact_policies.spec.reader import read_body, read_yaml
@@ -221,7 +221,7 @@ def test_repairs_end_and_say_so():
 
 
 def test_every_field_has_a_guide():
-    models = (TaskSpec, Scope, Check, Expect, Budget, Feature, Policy, Hooks, Phase)
+    models = (TaskSpec, Scope, Check, Expect, Budget, Feature, Policy, Hooks, Phase, Service)
     assert {name for model in models for name in model.model_fields} | {"tasks"} == set(GUIDES)
 
 

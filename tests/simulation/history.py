@@ -43,6 +43,9 @@ class Mirror:
     async def fetch_commit(self, remote, commit):
         assert commit in self.history.commits
 
+    async def has(self, commit):
+        return True
+
     async def is_ancestor(self, older, newer):
         return older in self.history.ancestors(newer)
 

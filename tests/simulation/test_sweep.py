@@ -70,7 +70,7 @@ def test_the_story_has_a_checkpoint_gates_a_merge_and_every_kind_of_write():
     end, points = undisturbed("task")
     assert end["threads"] == [(False, set(), None), (False, set(), True)]
     assert end["landed"] == ["Begin", "Checkpoint", "Finish", "Merge"]
-    assert [state for _, state in end["checks"]] == ["success"] * 3
+    assert [state for _, state in end["checks"]] == ["success"] * 4
     assert [len(comments) for comments in end["comments"]] == [3, 1]
     assert (end["refs"], end["commands"]) == (["refs/heads/main"], 2)
     assert {what for _, what in points} == {
@@ -83,7 +83,7 @@ def test_the_graph_lands_three_tasks_in_a_feature_and_that_in_main():
     end, _ = undisturbed("graph")
     assert end["threads"] == [(False, set(), None), *[(False, set(), True)] * 4]
     assert end["landed"] == ["Begin", *["Checkpoint"] * 3, *["Finish"] * 3, *["Merge"] * 4]
-    assert [state for _, state in end["checks"]] == ["success"] * 6
+    assert [state for _, state in end["checks"]] == ["success"] * 10
     assert (end["refs"], end["commands"]) == (["refs/heads/main"], 2)
 
 

@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 
 from taskpact.messages.markers import key_of
 
-GATES = ("verifier", "integration", "review")
+GATES = ("verifier", "integration", "review")  # the proof only reports
 
 
 class Broken(BaseException):

@@ -49,7 +49,7 @@ async def test_a_command_sees_and_changes_only_its_own(tree, tmp_path, monkeypat
     """
     argv = ["bash", "-c", f"exec 2>&1; {script}"]
     output = await tree.exec(argv, stdin=b"in\n", env={"X": "it's\n$two"}, timeout=60)
-    seen = "in\nit's\n$two\n.\n/pact/home\n/tmp\npublic\nlo:\n"
+    seen = "in\nit's\n$two\n.\n/pact/home\n/tmp\n.git\npublic\nlo:\n"
     assert (output.exit_code, output.text) == (4, seen)
     assert await changed(tree) == {"new": "added", "t": "added"}
 

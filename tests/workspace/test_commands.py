@@ -25,7 +25,7 @@ async def test_exec_uses_no_shell(tree):
 async def test_a_command_is_bounded(tree):
     assert (await tree.run("sleep 600", timeout=0.1)).stopped == "timeout"
     endless = await tree.run("yes", timeout=120)
-    assert (endless.stopped, len(endless.text)) == ("output_cap", 2_000_000)
+    assert (endless.stopped, len(endless.text)) == ("output_cap", 50_000_000)
 
 
 async def test_a_background_child_does_not_hold_the_call(tree):
@@ -52,6 +52,6 @@ async def test_commands_see_none_of_our_environment(tree, sh, monkeypatch, remot
     monkeypatch.setenv("OPENAI_API_KEY", "dummy-secret")
     monkeypatch.setenv("PIP_INDEX_URL", "dummy-secret")
     text = await sh(tree, "env; git config --list")
-    assert "core.bare=false" in text
+    assert "user.name=Taskpact" in text
     assert "dummy-secret" not in text
     assert remote.url not in text

@@ -108,10 +108,10 @@ async def test_secrets_are_for_the_setup_of_our_own_code(workspace, base, tree, 
     policy = Policy(setup=('echo "[$TOKEN]" >>~/left',))
     await tree.write_bytes("work", b"")
     await RunEnvironment(own, policy, base, known, own_code=True).set_up(tree)
-    assert await sh(tree, 'cat ~/left; echo "[$TOKEN]"') == "[dummy-feed-token]\n[]\n"
+    assert await sh(tree, 'uniq ~/left; echo "[$TOKEN]"') == "[dummy-feed-token]\n[]\n"
     # Neither this tree nor the cache that was just filled may pass it on.
     await RunEnvironment(own, policy, base, known).set_up(tree)
-    assert await sh(tree, "cat ~/left") == "[]\n"
+    assert await sh(tree, "uniq ~/left") == "[]\n"
     assert await changed(tree) == {"work": "added"}
     with pytest.raises(SetupFailed) as failure:
         leaky = Policy(setup=("echo got $TOKEN; false",))

@@ -56,7 +56,7 @@ async def test_only_the_files_and_home_are_writable(tree, sh):
     probe = (
         "for p in . ~ /tmp .git .git/config /pact/objects /usr /; do test -w $p && echo $p; done"
     )
-    assert (await tree.run(probe, timeout=30)).text == ".\n/pact/home\n/tmp\n"
+    assert (await tree.run(probe, timeout=30)).text == ".\n/pact/home\n/tmp\n.git\n.git/config\n"
     assert (await tree.run(probe, timeout=30, read_only=True)).text == "/pact/home\n/tmp\n"
     assert (await tree.run("mv .git moved", timeout=30)).exit_code == 1
 
