@@ -1,4 +1,4 @@
-"""python -m benchmarks.projects FOLDER [NAME...]: `init` unedited, then `verify`, on real projects.
+"""python -m benchmarks.projects FOLDER [NAME...]: `init`, then `verify`, on real projects.
 
 FOLDER holds a clone of each project in projects.yml, under its name and with its submodules.
 """
@@ -43,6 +43,7 @@ def trial(clone, repo, project):
     git(repo, "checkout", "-qf", base := f"{project['fix']}^")
     taskpact("init", "--repo", repo).check_returncode()
     policy = repo / ".taskpact/policy.yml"
+    policy.write_text(policy.read_text() + project.get("edit", ""))
     checks = yaml.safe_load(policy.read_text())["integration"]
     git(repo, "checkout", "-qf", project["fix"])
     began = time.monotonic()
@@ -71,7 +72,14 @@ def main(folder, *names):
         with tempfile.TemporaryDirectory() as scratch:
             fixed, broken, seconds = trial(Path(folder, name), Path(scratch, name), project)
         print(fixed.stderr, broken.stderr, file=sys.stderr)
-        row = [name, project["has"], f"`{project['fix']}`", gates(fixed), gates(broken)]
+        row = [
+            name,
+            project["has"],
+            f"`{project['fix']}`",
+            project.get("edit", "none"),
+            gates(fixed),
+            gates(broken),
+        ]
         print(f"| {' | '.join(row)} | {seconds:.0f} s |", flush=True)
 
 

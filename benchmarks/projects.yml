@@ -14,6 +14,7 @@ referencing:
 pgspecial:
   has: Python, PostgreSQL
   fix: 25a8e15
+  edit: "env: {LANG: en_US.UTF-8}"  # two of its tests fail without it
   fault: [pgspecial/dbcommands.py, "'yes'", "'yep'"]
 sqlparse:
   has: Python, dependency groups

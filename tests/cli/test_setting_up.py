@@ -7,6 +7,7 @@ from taskpact.demo.model import call, failure, reply
 from taskpact_policies.policy import read_policy
 from taskpact_policies.spec.reader import read_body
 from tests.support.cli import taskpact
+from tests.support.repos import make_repo
 
 
 def guessed(root, files):
@@ -117,3 +118,8 @@ def test_doctor_asks_as_the_agent_would_and_looks_for_its_program(desk, model, m
     assert model.requests[0].path == "/v1/responses"
     monkeypatch.setenv("TASKPACT_LANES__DEFAULT__COMMAND", '["no-such-agent"]')
     assert "lacks `no-such-agent`" in faults()["sandbox"]
+
+
+def test_init_says_if_git_would_ignore_the_policy(tmp_path):
+    make_repo(tmp_path, {".gitignore": ".task*"})
+    assert "git add --force .taskpact/policy.yml\n" in taskpact("init", "--repo", tmp_path).stdout

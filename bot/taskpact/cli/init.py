@@ -26,7 +26,7 @@ def init(
     from taskpact.onboarding import starters
     from taskpact.onboarding.guess import guesses, services
     from taskpact.settings import SettingsError
-    from taskpact.workspace.checkout import top_of
+    from taskpact.workspace.checkout import git, top_of
     from taskpact_policies.phrases import series
     from taskpact_policies.policy import POLICY_PATH
 
@@ -46,6 +46,9 @@ def init(
         typer.echo("No build tool was recognised; fill in the policy's `setup` and `integration`.")
     if wrote_policy or wrote_form or wrote_template:
         typer.echo("The files take effect once they are on the default branch.")
+    with suppress(SettingsError):
+        ignored = git(repo, "check-ignore", POLICY_PATH, ISSUE_FORM, failure="")
+        typer.echo(f"Git ignores some of them. Run: git add --force {' '.join(ignored.split())}")
     if try_it:
         _try(repo, repo / POLICY_PATH, config)
 
