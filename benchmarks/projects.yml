@@ -15,7 +15,7 @@ pgspecial:
   has: Python, PostgreSQL
   fix: 25a8e15
   edit: "env: {LANG: en_US.UTF-8}"  # two of its tests fail without it
-  fault: [pgspecial/dbcommands.py, "'yes'", "'yep'"]
+  fault: [pgspecial/dbcommands.py, "THEN 'table'", "THEN 'tables'"]
 sqlparse:
   has: Python, dependency groups
   fix: f66d12c

@@ -48,6 +48,7 @@ def test_init_starts_the_database_that_ci_has(tmp_path):
         ({"package.json": '{"workspaces": ["a"], "scripts": {"build": "x"}}'}, "npm run build", "npm test --workspaces --if-present"),
         ({"apps/my api/go.mod": "", "examples/go.mod": ""}, "cd './apps/my api' && go mod download", "cd './apps/my api' && go test ./..."),
         ({"package.json": '{"scripts": {"test": "x"}}', "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile", "pnpm test"),
+        ({"poetry.lock": "", ".gitmodules": "[submodule]\n\tpath = lib"}, "poetry install --no-interaction", "poetry run pytest --ignore=lib"),
         ({"go.mod": ""}, "go mod download", "go test ./..."),
         ({"A.sln": ""}, "dotnet restore", "dotnet test --no-restore"),
         ({"Makefile": "deps:\ntest: deps\n"}, "make deps", "make test"),

@@ -23,11 +23,14 @@ def python(root: Path) -> Iterator[Guess]:
     package = (root / "setup.py").exists() or re.search(
         r"(?m)^\[(project|build-system)]", text(pyproject)
     )
+    # A submodule's own tests have needs of their own.
+    inner = re.findall(r"(?m)^\s*path *= *(.*\S)", text(root / ".gitmodules"))
+    pytest = shlex.join(["pytest", *(f"--ignore={path}" for path in inner)])
     if (root / "uv.lock").exists() and shutil.which("uv"):
         sync = shlex.join(["uv", "sync", "--locked", "--all-extras", *grouped])
-        yield Guess("Python (uv)", [sync], "uv run --no-sync pytest")
+        yield Guess("Python (uv)", [sync], f"uv run --no-sync {pytest}")
     elif (root / "poetry.lock").exists() or "[tool.poetry]" in text(pyproject):
-        yield Guess("Python (Poetry)", ["poetry install --no-interaction"], "poetry run pytest")
+        yield Guess("Python (Poetry)", ["poetry install --no-interaction"], f"poetry run {pytest}")
     elif (needs := [*grouped, *(tox["deps"] or _lists(root, bool(groups)))]) or package:
         setup = ["python3 -m venv .venv", f"{PIP} 'pip>=25.1'"]  # the first with `--group`
         setup += [f"{PIP} {shlex.join(needs)}"] * bool(needs)
@@ -35,7 +38,7 @@ def python(root: Path) -> Iterator[Guess]:
         # Editable and last, or the checks would test a copy that was installed before the change.
         itself = ["-e", f".[{extras}]" if extras else "."] if package else []
         setup.append(f"{PIP} {shlex.join([*itself, 'pytest'])}")
-        yield Guess("Python (pip)", setup, ".venv/bin/python -m pytest")
+        yield Guess("Python (pip)", setup, f".venv/bin/python -m {pytest}")
 
 
 def _chosen(names: Collection[str]) -> list[str]:
