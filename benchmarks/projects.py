@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import yaml
@@ -46,16 +45,14 @@ def trial(clone, repo, project):
     policy.write_text(policy.read_text() + project.get("edit", ""))
     checks = yaml.safe_load(policy.read_text())["integration"]
     git(repo, "checkout", "-qf", project["fix"])
-    began = time.monotonic()
     fixed = verify(repo, base, policy, checks)
-    seconds = time.monotonic() - began
 
     path, right, wrong = project["fault"]
     text = (repo / path).read_text()
     assert right in text, f"{path} lacks {right}"
     (repo / path).write_text(text.replace(right, wrong))
     git(repo, "commit", "-qm", "Put a fault in", path)
-    return fixed, verify(repo, base, policy, checks), seconds
+    return fixed, verify(repo, base, policy, checks)
 
 
 def gates(done):
@@ -70,7 +67,7 @@ def main(folder, *names):
     for name in names or PROJECTS:
         project = PROJECTS[name]
         with tempfile.TemporaryDirectory() as scratch:
-            fixed, broken, seconds = trial(Path(folder, name), Path(scratch, name), project)
+            fixed, broken = trial(Path(folder, name), Path(scratch, name), project)
         print(fixed.stderr, broken.stderr, file=sys.stderr)
         row = [
             name,
@@ -80,7 +77,7 @@ def main(folder, *names):
             gates(fixed),
             gates(broken),
         ]
-        print(f"| {' | '.join(row)} | {seconds:.0f} s |", flush=True)
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":
