@@ -1,7 +1,7 @@
 """Whether the implementer's restatement of a task agrees with the task."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 
 from taskpact_policies import globs
@@ -12,6 +12,10 @@ from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.schema import TaskSpec
 from taskpact_policies.value import Value
 
+_NO_QUESTION = re.compile(
+    r"(i have |there are )?(|none|null|nil|nothing|n ?a|no( open)?( questions?| blockers?)?)"
+    r"( (at (this|the) (time|point|moment)|for now|so far|yet|(the )?\w+ is clear))?"
+)
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{0,3}$")
 
 
@@ -23,17 +27,19 @@ class Echo(Value):
     open_questions: tuple[str, ...] = ()
 
 
-def check_echo(echo: Echo, task: TaskSpec, allowed: AllowedPaths) -> Verdict:
-    checks = [check.cmd for check in visible(task.acceptance)]
-    prose = [(c.cmd, c.expect) for c in visible(task.acceptance) if isinstance(c.expect, str)]
-    copies = [*checks, *(text for _, text in prose), *map(" ".join, prose)]
-    moves = task.forbidden_moves
-    faults = [
-        *_strays(echo, task, allowed),
-        *_unmentioned(echo, task),
-        *_too_few("done_when", echo.done_when, "acceptance check", checks, copies),
-        *_too_few("must_not", echo.must_not, "forbidden move", moves, moves),
-    ]
+def real_questions(entries: Iterable[str]) -> tuple[str, ...]:
+    return tuple(entry for entry in entries if not _NO_QUESTION.fullmatch(_wording(entry)))
+
+
+def check_echo(
+    echo: Echo, task: TaskSpec, allowed: AllowedPaths, files: Collection[str] = ()
+) -> Verdict:
+    """Only what disagrees with the contract, or leaves out a part of it, is a fault."""
+    faults = [*_strays(echo, task, allowed, files), *_unmentioned(echo, task)]
+    if visible(task.acceptance) and not any(map(_wording, echo.done_when)):
+        faults.append("`done_when` is empty. Say what the acceptance checks ask for.")
+    if not any(map(_wording, echo.must_not)):
+        faults.append("`must_not` is empty. Say what the forbidden moves are.")
     if not faults:
         return Verdict(status="passed", sentence="The echo agrees with the contract.")
     return Verdict(
@@ -43,7 +49,9 @@ def check_echo(echo: Echo, task: TaskSpec, allowed: AllowedPaths) -> Verdict:
     )
 
 
-def _strays(echo: Echo, task: TaskSpec, allowed: AllowedPaths) -> Iterator[str]:
+def _strays(
+    echo: Echo, task: TaskSpec, allowed: AllowedPaths, files: Collection[str]
+) -> Iterator[str]:
     hint = f"The allowed paths are {codes(task.scope.allowed_paths)}."
     if not any(entry.strip() for entry in echo.will_change):
         yield f"`will_change` is empty. List each path that you expect to change. {hint}"
@@ -52,11 +60,23 @@ def _strays(echo: Echo, task: TaskSpec, allowed: AllowedPaths) -> Iterator[str]:
         if not paths:
             yield f"In `will_change`, {code(entry)} names no path. Start it with one. {hint}"
         for path in paths:
-            if reason := allowed.refusal(path, glob=True):
+            reason = allowed.refusal(path, glob=True)
+            if reason and not _ends_an_allowed_path(path, task, allowed, files):
                 yield (
                     f"In `will_change`, {code(path)} {reason}. Remove it, or put it in "
                     f"`open_questions` if the task cannot be done without it. {hint}"
                 )
+
+
+def _ends_an_allowed_path(
+    name: str, task: TaskSpec, allowed: AllowedPaths, files: Collection[str]
+) -> bool:
+    patterns = task.scope.allowed_paths
+    meant = [path for path in (*patterns, *files) if f"/{path}".endswith(f"/{name}")]
+    if not meant and "/" not in name and _FILE_NAME.search(name):  # a file that is yet to be made
+        folders = (re.sub(r"/?[^/]*\*.*", "", pattern) for pattern in patterns)
+        meant = [f"{folder}/{name}" for folder in folders if not _FILE_NAME.search(folder)]
+    return bool(name.strip("*")) and any(not allowed.refusal(path, glob=True) for path in meant)
 
 
 def _unmentioned(echo: Echo, task: TaskSpec) -> Iterator[str]:
@@ -64,23 +84,13 @@ def _unmentioned(echo: Echo, task: TaskSpec) -> Iterator[str]:
     # A bullet does not mean everything, and `legacy/*` means all of `legacy`.
     named = [word.removesuffix("/*") for word in words if word.strip("*")]
     for pattern in task.scope.forbidden_paths:
-        if pattern not in words and not globs.covering(pattern, named):
+        by_its_end = any(f"/{_folder(pattern)}".endswith(f"/{_folder(word)}") for word in named)
+        if not (pattern in words or by_its_end or globs.covering(pattern, named)):
             yield f"`will_not_change` leaves out {code(pattern)}. Add it, exactly as written here."
 
 
-def _too_few(
-    field: str, entries: Sequence[str], noun: str, items: Sequence[str], copies: Sequence[str]
-) -> Iterator[str]:
-    copied = {_wording(text) for text in copies}
-    own = {_wording(entry) for entry in entries} - copied - {""}
-    needed = len({_wording(item) for item in items})
-    if len(own) < needed:
-        repeated = [entry for entry in entries if _wording(entry) in copied]
-        yield (
-            f"`{field}` needs a separate entry, in your own words, for each {noun} "
-            f"({codes(items)}): {needed} in all, and it has {len(own)}."
-            + (f" Reword what only copies the spec: {codes(repeated)}." if repeated else "")
-        )
+def _folder(pattern: str) -> str:
+    return pattern.rstrip("/*")
 
 
 def _wording(text: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from taskpact.agents.editing import replace_once
+from taskpact.agents.editing import replaced
 from taskpact.agents.tools import ToolRefusal
 
 SOURCE = "import math\n\ndef total(items):\n    cents = sum(items)\n    return round(cents)\n"
@@ -18,7 +18,7 @@ SOURCE = "import math\n\ndef total(items):\n    cents = sum(items)\n    return r
     ],
 )
 def test_one_place_changes_and_line_ends_stay(text, old, new, result):
-    assert replace_once(text, old, new) == result
+    assert replaced(text, old, new) == (result[0], f"line {result[1]}")
 
 
 @pytest.mark.parametrize(
@@ -39,5 +39,5 @@ def test_one_place_changes_and_line_ends_stay(text, old, new, result):
 )
 def test_a_miss_says_how_to_aim_better(text, old, said):
     with pytest.raises(ToolRefusal) as refusal:
-        replace_once(text, old, "new")
+        replaced(text, old, "new")
     assert said in str(refusal.value)

@@ -1,10 +1,12 @@
 import json
+import uuid
 
 import pytest
 
 from taskpact.agents.arguments import parse_arguments
 from taskpact.agents.files import reading_tools, writing_tools
 from taskpact.agents.roles import load_role
+from taskpact.agents.shell import bash_tool
 from taskpact.agents.tools import MAX_RESULT_BYTES, Tool, ToolRefusal
 from taskpact.demo.model import call, reply
 from taskpact.workspace.remote import Remote
@@ -29,14 +31,15 @@ class Hands:
     def __init__(self, tree):
         self.tree = tree
         self.commands = []
-        self.tools = reading_tools(tree) + writing_tools(
-            tree,
-            lambda path: (
-                "is forbidden by `shop/legacy/**`" if path.startswith("shop/legacy/") else None
-            ),
-            env={"TASKPACT_BASE": "abc"},
-            on_command=lambda command, output: self.commands.append((command, output.exit_code)),
-        )
+
+        def refusal(path):
+            return "is forbidden by `shop/legacy/**`" if path.startswith("shop/legacy/") else None
+
+        async def after(command, output):
+            self.commands.append((command, output.exit_code))
+
+        bash = bash_tool(tree, {"TASKPACT_BASE": "abc"}, after=after)
+        self.tools = [*reading_tools(tree), *writing_tools(tree, refusal), bash]
 
     async def __call__(self, name, **arguments):
         [tool] = [tool for tool in self.tools if tool.name == name]
@@ -138,13 +141,35 @@ async def test_the_implementers_request_is_small(use, bench, model):
     assert len(request.raw) <= 5000
 
 
-async def test_the_reviewer_is_offered_nothing_that_writes(use, bench, model):
-    await bench.run(
-        reply(call("bash", command="touch x"), call("verdict", text="")),
-        role=load_role("reviewer"),
-        tools=lambda: [*use.tools, Tool("verdict", "", Words, close)],
+async def test_tmp_and_the_background_last_until_the_terminal_is_closed(use):
+    pipe = f"/tmp/{uuid.uuid4().hex}/said"
+    await use("write", path=f"{pipe}.sh", content=f"echo $$ >{pipe}; exec sleep 600")
+    await use("bash", command=f"sh {pipe}.sh & until test -s {pipe}; do sleep 0.1; done")
+    pid = (await use("read", path=pipe)).split()[1]
+    assert await use("bash", command=f"grep -c sleep /proc/{pid}/comm") == "Exit code 0.\n1"
+    await use.tree.terminal.aclose()
+    assert "Exit code 0" not in await use(
+        "bash", command=f"grep 'S (sleeping)' /proc/{pid}/status && grep sleep /proc/{pid}/comm"
     )
-    assert (model.requests[0].tools, use.commands) == (["read", "search", "verdict"], [])
+
+
+async def test_a_cut_keeps_failures_and_a_time_out_keeps_the_output(use):
+    said = await use("bash", command=r"seq 20000; printf '\e[31mFAILED\e[0m test_a\n'; seq 20000")
+    assert "except these lines:\nFAILED test_a\n...]" in said
+    assert len(said) < MAX_RESULT_BYTES
+    whole = said.rpartition(" ")[2].rstrip(".]")
+    assert await use("read", path=whole, start=20001, end=20001) == "20001\tFAILED test_a"
+    slow = await use("bash", command="echo began; sleep 600", timeout_seconds=1)
+    assert slow == "Stopped after 1 seconds; `timeout_seconds` allows more.\nbegan"
+
+
+async def test_git_looks_and_undoes(use):
+    said = await use("edit", path="shop/money.py", old="items", new="xs", replace_all=True)
+    assert said == "Edited shop/money.py at lines 1, 2."
+    script = """set -e; git diff --stat; git log --oneline; git blame shop/money.py
+    git stash; git diff --quiet; git stash pop; git restore shop/money.py
+    echo x >long.txt; git checkout -- long.txt; git diff --quiet"""
+    assert (await use("bash", command=script)).startswith("Exit code 0.")
 
 
 async def test_no_file_gets_two_encodings_or_loses_its_mark(use):

@@ -201,3 +201,8 @@ async def test_history_is_append_only_behind_a_stable_prefix(bench, model, api):
         body = model.requests[2].body
         assert body["system"][-1]["cache_control"]["type"] == "ephemeral"
         assert body["messages"][-1]["content"][-1]["cache_control"]["type"] == "ephemeral"
+
+
+async def test_the_agent_is_told_once_when_few_turns_are_left(bench, model):
+    await bench.run(*[reply(note(str(n))) for n in range(3)], FINISH, max_turns=4)
+    assert ["2 turns left" in request.last for request in model.requests] == [0, 0, 1, 0]

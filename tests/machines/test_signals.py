@@ -62,3 +62,29 @@ def test_the_edits_survive_and_the_command_does_not(tmp_path, number, code, chec
 def _heed_ctrl_c():
     """A shell's background jobs ignore it, and so would their children."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@pytest.mark.slow
+def test_run_saves_its_work_on_sigterm_though_it_was_started_in_the_background(tmp_path):
+    make_repo(tmp_path / "repo", shop.FILES)
+    (tmp_path / "spec.yml").write_text(shop.SPEC)
+    with ScriptedModel(
+        [reply(shop.ECHO, shop.FIX), reply(call("bash", command="sleep 600"))]
+    ) as model:
+        lane = {"base_url": model.url, "model": "m"}
+        settings = {
+            "data_dir": "data",
+            "sandbox": {"backend": best_backend()},
+            "lanes": {"default": lane},
+        }
+        (tmp_path / "settings.yml").write_text(json.dumps(settings))
+        run = f"exec {sys.executable} -m taskpact run spec.yml --repo repo --approve T-42 --config settings.yml"
+        with subprocess.Popen(["bash", "-c", f"trap '' INT; {run}"], cwd=tmp_path) as process:
+            try:
+                wait_for(lambda: len(model.requests) == 2)
+                process.terminate()
+                assert process.wait(60) == 130
+            finally:
+                process.kill()
+    [kept] = tmp_path.glob("data/local/*/*/**/worktrees/*/files/shop/rounding.txt")
+    assert kept.read_text() == "half-even\n"

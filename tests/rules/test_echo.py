@@ -1,6 +1,6 @@
 import pytest
 
-from taskpact_policies.echo import Echo, check_echo
+from taskpact_policies.echo import Echo, check_echo, real_questions
 from taskpact_policies.policy import Policy
 from taskpact_policies.scope import AllowedPaths
 from tests.rules.samples import spec_with, task_of
@@ -8,6 +8,7 @@ from tests.rules.samples import spec_with, task_of
 TASK = task_of(
     spec_with(4, "  allowed_paths: [shop/**, tests/*.py, My Docs/a.md, (app)/a.ts, Makefile]")
 )
+FILES = ["setup.py", "shop/money.py", "shop/legacy/a.py"]
 GOOD = Echo(
     will_change=["shop/money.py"],
     will_not_change=["shop/legacy/**"],
@@ -17,7 +18,7 @@ GOOD = Echo(
 
 
 def faults(**fields):
-    verdict = check_echo(GOOD.but(**fields), TASK, AllowedPaths.of([TASK], Policy()))
+    verdict = check_echo(GOOD.but(**fields), TASK, AllowedPaths.of([TASK], Policy()), FILES)
     assert verdict.passed == (not verdict.children)
     return [child.sentence for child in verdict.children]
 
@@ -33,6 +34,8 @@ def faults(**fields):
         "tests/test_money.py::test_half — a new case",
         "shop/money.py, tests/test_money.py and Makefile",
         "shop/**",
+        "money.py",
+        "test_new.py: a new file",
         "tests/*.py",
         "My Docs/a.md (a paragraph)",
         "(app)/a.ts",
@@ -50,6 +53,7 @@ def test_sensible_ways_to_name_a_change_pass(entry):
         ("shop/money.py, setup.py", "`setup.py` is outside"),
         ("Edit shop/money.py and shop/legacy/a.py", "`shop/legacy/a.py` is forbidden by"),
         ("tests/**", "`tests/**` is outside"),
+        ("legacy/a.py", "`legacy/a.py` is outside"),
         ("**", "`**` is outside"),
         ("the rounding logic", "names no path"),
         (" ", "`will_change` is empty"),
@@ -61,24 +65,25 @@ def test_a_change_outside_the_scope_fails(entry, words):
 
 
 @pytest.mark.parametrize(
-    "entry", ["shop/legacy", "Anything under `shop/legacy/`.", "shop/legacy/* (old)"]
+    "entry", ["shop/legacy", "legacy/", "Anything under `shop/legacy/`.", "shop/legacy/* (old)"]
 )
 def test_sensible_ways_to_cover_a_forbidden_path_pass(entry):
     assert faults(will_not_change=[entry]) == []
 
 
-@pytest.mark.parametrize("entry", ["shop/legacy/a.py", "* the legacy code"])
+@pytest.mark.parametrize("entry", ["shop/legacy/a.py", "* the old code"])
 def test_a_forbidden_path_must_be_covered_whole(entry):
     assert faults(will_not_change=[entry]) == [
         "`will_not_change` leaves out `shop/legacy/**`. Add it, exactly as written here."
     ]
 
 
-def test_copies_and_repeats_are_not_its_own_words():
-    assert faults(
-        done_when=["It works.", "it works"],
-        must_not=["do not change the signature of `total()`", "Add a file."],
-    ) == [
-        "`done_when` needs a separate entry, in your own words, for each acceptance check (`python -m unittest tests.test_money` and `python -m shop.total 2.665`): 2 in all, and it has 1.",
-        "`must_not` needs a separate entry, in your own words, for each forbidden move (`Do not change the signature of total().` and `no-new-files`): 2 in all, and it has 1. Reword what only copies the spec: `do not change the signature of 'total()'`.",
-    ]
+def test_the_contracts_own_words_are_faithful_and_silence_is_not():
+    assert faults(done_when=[TASK.acceptance[0].cmd], must_not=TASK.forbidden_moves) == []
+    assert len(faults(done_when=["-"], must_not=[])) == 2
+
+
+def test_none_is_no_question():
+    asked = "None of the files exist. Which is meant?"
+    said = ["None", "N/A", "none.", "No open questions", "None - the contract is clear", "-", asked]
+    assert real_questions(said) == (asked,)

@@ -13,8 +13,8 @@ MAX_COMPARED_LINES = 5000
 MAX_COMPARED_WIDTH = 200
 
 
-def replace_once(text: str, old: str, new: str) -> tuple[str, int]:
-    """Returns the new text, and the line at which the change begins."""
+def replaced(text: str, old: str, new: str, *, everywhere: bool = False) -> tuple[str, str]:
+    """Returns the new text, and where it changed."""
     if not old:
         raise ToolRefusal(
             "`old` is empty. Quote the text to replace, or use `write` for a whole file."
@@ -27,14 +27,17 @@ def replace_once(text: str, old: str, new: str) -> tuple[str, int]:
     if not places:
         raise ToolRefusal(f"`old` was not found. {_nearest(lines_of(text), lines_of(old))}")
     numbers = [text.count("\n", 0, start) + 1 for start, _ in places[:MAX_PLACES]]
+    listed = ", ".join(map(str, numbers)) + (", …" if len(places) > MAX_PLACES else "")
+    new = with_line_ends_of(text, new)
+    if len(places) > 1 and everywhere:
+        return re.sub(rf"(?<!\r(?=\n)){pattern}", lambda _: new, text), f"lines {listed}"
     if len(places) > 1:
-        listed = ", ".join(map(str, numbers)) + (", …" if len(places) > MAX_PLACES else "")
         raise ToolRefusal(
             f"`old` matches {len(places)} times, at lines {listed}. "
-            "Include more of the lines around the one you mean."
+            "Include more of the lines around the one you mean, or set `replace_all`."
         )
     start, end = places[0]
-    return text[:start] + with_line_ends_of(text, new) + text[end:], numbers[0]
+    return text[:start] + new + text[end:], f"line {listed}"
 
 
 def with_line_ends_of(text: str, new: str) -> str:

@@ -5,22 +5,21 @@ They cut output only between lines. The supervisor cuts inside one, after it has
 
 import posixpath
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from taskpact.agents.editing import lines_of, replace_once, with_line_ends_of
+from taskpact.agents.editing import lines_of, replaced, with_line_ends_of
 from taskpact.agents.tools import MAX_RESULT_BYTES, Tool, ToolRefusal
 from taskpact.workspace.errors import WorkspaceError
+from taskpact.workspace.scratch import read_scratch, scratch_path, write_scratch
 from taskpact.workspace.worktree import Worktree
-from taskpact_policies.evidence import Output
 from taskpact_policies.value import Value
 
 PAGE_BYTES = MAX_RESULT_BYTES - 2000  # leaves room to say how to get the next page
 MAX_MATCHES = 100
 MAX_MATCH_CHARACTERS = 400
-COMMAND_SECONDS = 600
 MAX_ARGUMENT_BYTES = 100_000  # Linux refuses one of 128 KiB
 
 
@@ -39,15 +38,12 @@ class Edit(Value):
     path: str
     old: str
     new: str
+    replace_all: bool = False
 
 
 class Write(Value):
     path: str
     content: str
-
-
-class Bash(Value):
-    command: str
 
 
 def reading_tools(tree: Worktree) -> list[Tool]:
@@ -57,41 +53,28 @@ def reading_tools(tree: Worktree) -> list[Tool]:
             "read",
             "Read a file, or lines start to end (from 1), or list a directory.",
             Read,
-            _refusing(reader.read),
+            refusing(reader.read),
         ),
         Tool(
             "search",
             "Find lines by extended regex, in the repository or under path.",
             Search,
-            _refusing(reader.search),
+            refusing(reader.search),
         ),
     ]
 
 
-def writing_tools(
-    tree: Worktree,
-    refusal: Callable[[str], str | None],
-    *,
-    env: Mapping[str, str],
-    on_command: Callable[[str, Output], None],
-) -> list[Tool]:
+def writing_tools(tree: Worktree, refusal: Callable[[str], str | None]) -> list[Tool]:
     """`refusal` gives the clause that bars a path, such as "is forbidden by `legacy/**`"."""
-    writer = _Writer(tree, refusal, env, on_command)
+    writer = _Writer(tree, refusal)
     return [
         Tool(
             "edit",
-            "Replace old, which must occur exactly once in the file, with new.",
+            "Replace old with new. It must occur once in the file, unless replace_all.",
             Edit,
-            _refusing(writer.edit),
+            refusing(writer.edit),
         ),
-        Tool("write", "Create or overwrite a whole file.", Write, _refusing(writer.write)),
-        Tool(
-            "bash",
-            "Run a command in a new shell at the repository root.",
-            Bash,
-            _refusing(writer.bash),
-            when_cut="[To see the rest, narrow the output with grep, head, tail or sed -n.]",
-        ),
+        Tool("write", "Create or overwrite a whole file.", Write, refusing(writer.write)),
     ]
 
 
@@ -100,6 +83,9 @@ class _Reader:
     tree: Worktree
 
     async def read(self, given: Read) -> str:
+        if scratch := scratch_path(self.tree, given.path):
+            data = await read_scratch(self.tree, scratch)
+            return _page(_decoded(scratch, data, errors="replace"), given)
         path = _relative(self.tree, given.path)
         try:
             data = await self.tree.read_bytes(path)
@@ -111,7 +97,7 @@ class _Reader:
         return _page(_decoded(path, data, errors="replace").removeprefix("\ufeff"), given)
 
     async def search(self, given: Search) -> str:
-        output = await self.tree.grep(_argument(given.pattern), _relative(self.tree, given.path))
+        output = await self.tree.grep(argument(given.pattern), _relative(self.tree, given.path))
         if output.exit_code > 1 and not output.stopped:
             raise ToolRefusal(f"The search failed: {output.text}")
         matches = [_match(line) for line in lines_of(output.text) if line]
@@ -125,50 +111,47 @@ class _Reader:
 class _Writer:
     tree: Worktree
     refusal: Callable[[str], str | None]
-    env: Mapping[str, str]
-    on_command: Callable[[str, Output], None]
 
     async def edit(self, given: Edit) -> str:
         path = self._writable(given.path)
         # Bytes that are not UTF-8 pass through unchanged.
-        before = await self.tree.read_bytes(path)
+        before = await self._read(path)
         text = _decoded(path, before, errors="surrogateescape")
         _keep_one_encoding(path, before, given.old + given.new)
-        text, line = replace_once(text, given.old, given.new)
-        await self.tree.write_bytes(path, text.encode(errors="surrogateescape"))
-        return f"Edited {path} at line {line}."
+        text, where = replaced(text, given.old, given.new, everywhere=given.replace_all)
+        await self._write(path, text.encode(errors="surrogateescape"))
+        return f"Edited {path} at {where}."
 
     async def write(self, given: Write) -> str:
         path, content = self._writable(given.path), given.content
         with suppress(WorkspaceError):
-            before = await self.tree.read_bytes(path)
+            before = await self._read(path)
             _keep_one_encoding(path, before, content)
             content = with_line_ends_of(before.decode(errors="replace"), content)
             if before.startswith(BOM_UTF8):
                 content = "\ufeff" + content.removeprefix("\ufeff")
-        await self.tree.write_bytes(path, content.encode())
+        await self._write(path, content.encode())
         return f"Wrote {path}."
 
-    async def bash(self, given: Bash) -> str:
-        output = await self.tree.run(
-            _argument(given.command), timeout=COMMAND_SECONDS, env=self.env
-        )
-        self.on_command(given.command, output)
-        outcome = {
-            None: f"Exit code {output.exit_code}.",
-            "timeout": f"Stopped after {COMMAND_SECONDS} seconds.",
-            "output_cap": "Stopped for printing too much.",
-        }.get(output.stopped, f"The command {output.why_stopped}.")
-        return f"{outcome}\n{output.text}".rstrip()
+    async def _read(self, path: str) -> bytes:
+        tree = self.tree
+        return await (read_scratch(tree, path) if path[0] == "/" else tree.read_bytes(path))
+
+    async def _write(self, path: str, data: bytes) -> None:
+        tree = self.tree
+        await (write_scratch(tree, path, data) if path[0] == "/" else tree.write_bytes(path, data))
 
     def _writable(self, given: str) -> str:
+        """Relative to the root, or else a scratch file's absolute path."""
+        if scratch := scratch_path(self.tree, given):
+            return scratch
         path = _relative(self.tree, given)
         if clause := self.refusal(path):
             raise ToolRefusal(f"`{path}` {clause}. If the task cannot be done without it, `ask`.")
         return path
 
 
-def _refusing(call: Callable[[Any], Awaitable[str]]) -> Callable[[Any], Awaitable[str]]:
+def refusing(call: Callable[[Any], Awaitable[str]]) -> Callable[[Any], Awaitable[str]]:
     async def guarded(arguments: Any) -> str:
         try:
             return await call(arguments)
@@ -187,7 +170,7 @@ def _relative(tree: Worktree, given: str) -> str:
     return path
 
 
-def _argument(text: str) -> str:
+def argument(text: str) -> str:
     if "\0" in text or len(text.encode()) > MAX_ARGUMENT_BYTES:
         raise ToolRefusal(f"Send at most {MAX_ARGUMENT_BYTES} bytes, and no NUL character.")
     return text

@@ -1,10 +1,11 @@
 """The rules of a session, the same for every agent: its bounds, its tools and its end."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import BaseModel
@@ -14,11 +15,13 @@ from taskpact.agents.roles import Role
 from taskpact.agents.tools import MAX_RESULT_BYTES, Close, Tool, ToolRefusal
 from taskpact.workspace import Worktree
 from taskpact_policies.evidence import Usage
+from taskpact_policies.phrases import count
 from taskpact_policies.redact import clip, excerpt, redact
 
 MAX_GUIDANCE_BYTES = 16_000
 MAX_SILENT_TURNS = 3
 MAX_LABEL_CHARACTERS = 100
+FEW_TURNS, FEW_MINUTES, NEARLY_FULL = 5, 3, 0.8
 
 Reason = Literal[
     "closed", "rotated", "overflow", "stopped", "max_turns", "max_minutes", "silent", "fault"
@@ -51,6 +54,7 @@ class Session:
     role: Role
     prompt: str
     tools: Callable[[], Sequence[Tool]]
+    due_first: Callable[[], str | None] = lambda: None  # no other tool answers before this one
     guidance: str = ""
     tree: Worktree | None = None  # where an external agent runs, with `env`
     env: Mapping[str, str] = field(default_factory=dict)
@@ -112,7 +116,6 @@ class Supervisor:
     def __init__(self, session: Session, lane_name: str) -> None:
         self._session = session
         self._lane_name = lane_name
-        self._offered: dict[str, Tool] = {}
         self._usage = Usage()
         self._prompt_tokens = 0
         self._seconds = 0.0
@@ -120,6 +123,7 @@ class Supervisor:
         self._unreported: Usage | None = None
         self._labels: list[str] = []
         self._silent_turns = 0
+        self._warned: set[str] = set()
 
     @property
     def instructions(self) -> str:
@@ -137,7 +141,7 @@ class Supervisor:
         """What a model that called no tool is told."""
         offered, closing = self.offered(), self._session.role.closing
         if closing not in offered:
-            return f"Nobody reads a reply in prose. Call {_listed(offered)}."
+            return f"Nobody reads a reply in prose. Call {_named(offered)}."
         return f"Nobody reads a reply in prose. Go on with the tools, or call `{closing}` to end."
 
     def redacted(self, text: str) -> str:
@@ -170,7 +174,7 @@ class Supervisor:
         work.result()
 
     def begin_turn(self) -> list[Tool]:
-        """Checks the bounds, and returns the tools to offer in the next request."""
+        """Checks the bounds, and returns the tools. They never change, so that caches stay good."""
         limit = self._session.rotate_at_tokens
         if self._usage.requests >= self._session.max_turns:
             raise End("max_turns")
@@ -180,8 +184,7 @@ class Supervisor:
             raise End("silent")
         if limit is not None and self._prompt_tokens >= limit:
             raise End("rotated")
-        self._offered = self.offered()
-        return list(self._offered.values())
+        return list(self._listed().values())
 
     @asynccontextmanager
     async def clock(self) -> AsyncIterator[None]:
@@ -208,13 +211,33 @@ class Supervisor:
             await self.report_turn()
             raise
         await self.end_turn()
+        if results and (warning := self._warning()):
+            results[-1] = replace(results[-1], text=f"{results[-1].text}\n\n[{warning}]")
         return results
+
+    def _warning(self) -> str:
+        """Each is given once, while there is still room to act on it."""
+        session = self._session
+        turns = session.max_turns - self._usage.requests
+        minutes = (session.max_seconds - self._seconds) / 60
+        full = self._prompt_tokens >= NEARLY_FULL * (session.rotate_at_tokens or math.inf)
+        closing = f"End with `{session.role.closing}` before then."
+        due = {
+            "turns": turns <= min(FEW_TURNS, session.max_turns // 2)
+            and f"{count(turns, 'turn')} left. {closing}",
+            "minutes": minutes <= min(FEW_MINUTES, session.max_seconds / 60 / 4)
+            and f"Under {count(math.ceil(minutes), 'minute')} left. {closing}",
+            "context": full and "A fresh session takes over soon. Bring ~/notes.md up to date.",
+        }
+        new = {name: words for name, words in due.items() if words and name not in self._warned}
+        self._warned |= new.keys()
+        return " ".join(new.values())
 
     async def take_reply(self, usage: Usage, called: Sequence[str] = ()) -> None:
         """`called` names the reply's calls, for an agent that runs some of them itself."""
         self._meter(usage)
         self._unreported = usage
-        own = (name for name in called if name.rpartition("__")[2] not in self._offered)
+        own = (name for name in called if name.rpartition("__")[2] not in self._listed())
         self._labels = [_shortened(self.redacted(name)) for name in own]
         await self._session.before_tools()
 
@@ -231,6 +254,11 @@ class Supervisor:
             await self._session.on_turn(turn)
 
     def offered(self) -> dict[str, Tool]:
+        """Those that answer now."""
+        first = self._session.due_first()
+        return {name: tool for name, tool in self._listed().items() if first in (None, name)}
+
+    def _listed(self) -> dict[str, Tool]:
         allowed = self._session.role.tools
         return {tool.name: tool for tool in self._session.tools() if tool.name in allowed}
 
@@ -266,9 +294,9 @@ class Supervisor:
                 "Your reply reached the output limit in the middle of this call, so it did not "
                 "run. Send less at once: write a long file in parts, or edit it."
             )
-        if call.name not in self._offered:
-            raise ToolRefusal(f"`{call.name}` is not offered now. Call {_listed(self._offered)}.")
-        return self._offered[call.name]
+        if call.name not in (offered := self.offered()):
+            raise ToolRefusal(f"`{call.name}` is not offered now. Call {_named(offered)}.")
+        return offered[call.name]
 
     def _bounded(self, text: str, when_cut: str = "") -> str:
         # A lone surrogate, as from a file that is not UTF-8, cannot be sent.
@@ -287,5 +315,5 @@ def _shortened(label: str) -> str:
     return line if len(line) <= MAX_LABEL_CHARACTERS else line[: MAX_LABEL_CHARACTERS - 1] + "…"
 
 
-def _listed(tools: dict[str, Tool]) -> str:
+def _named(tools: dict[str, Tool]) -> str:
     return " or ".join(f"`{name}`" for name in tools)

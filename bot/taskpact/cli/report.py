@@ -23,6 +23,8 @@ def report(pact: Pact | None, as_json: bool) -> typer.Exit:
             where = f" Its branch is {row['branch']}." if row["branch"] else ""
             name = row.get("task_id", "The feature")
             typer.echo(inert(f"{name}: {row['state']}. {row['reason']}".rstrip() + where))
+            if amendment := row.get("amendment"):
+                typer.echo(f"\n# The planner proposes this spec in its place:\n{inert(amendment)}")
     return typer.Exit(
         0 if rows and all(row["state"] in ("verified", "done") for row in rows) else 1
     )
@@ -37,4 +39,4 @@ def _row(pact: Pact, change: Change) -> dict[str, Any]:
         "branch": branch if change.pushed else None,
         "sessions": change.tally.sessions,
         "checkpoints": change.tally.checkpoints,
-    }
+    } | ({"amendment": now.amendment} if now.amendment else {})

@@ -5,7 +5,7 @@ import logging
 import re
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from pathlib import Path
 
 import typer
@@ -46,14 +46,11 @@ class Screen:
         named = _named(spec, self.approved)
         reading = read_body(text)
         body = text if reading and reading.spec == spec else f"{'`' * 12}yaml\n{text}\n{'`' * 12}"
-        usual = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
         try:
-            return asyncio.run(self._run(settings, repo, spec, body, named))
-        except KeyboardInterrupt:
+            return asyncio.run(_until_signalled(self._run(settings, repo, spec, body, named)))
+        except (KeyboardInterrupt, asyncio.CancelledError):
             self.console.print("Interrupted. Run the same command again to go on.")
             raise typer.Exit(130) from None
-        finally:
-            signal.signal(signal.SIGTERM, usual)
 
     async def _run(
         self, settings: Settings, repo: Path, spec: Spec, body: str, named: set[str]
@@ -123,6 +120,8 @@ class Screen:
         shown = body.partition("\n")[2]
         if key.startswith("checkpoint"):
             shown = shown.partition("<details>")[0]
+        # The last lines of the run give it as plain text, which can be pasted.
+        shown = re.sub(r"(?s)\n\n(`{3,})yaml\n.*?\n\1", " It is printed at the end.", shown)
         self._markdown(re.sub(r"```\n/pact .*\n```\Z", "", shown))
 
     def _check(self, check: CheckReport) -> None:
@@ -141,6 +140,23 @@ class Screen:
     def _progress(self, task_id: str, progress: str) -> None:
         line = Text.assemble((f"{task_id}  ", "dim"), progress)
         self.console.print(line, no_wrap=True, overflow="ellipsis")
+
+
+async def _until_signalled(work: Awaitable[Pact]) -> Pact:
+    """SIGTERM cancels by itself, since a job in the background is started with SIGINT ignored."""
+    task, usual = asyncio.ensure_future(work), signal.getsignal(signal.SIGTERM)
+    loop = asyncio.get_running_loop()
+
+    def stop(*_: object) -> None:
+        if asyncio.current_task(loop) is task:  # as at a prompt, which nothing else would end
+            raise asyncio.CancelledError
+        loop.call_soon_threadsafe(task.cancel)
+
+    signal.signal(signal.SIGTERM, stop)
+    try:
+        return await task
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _named(spec: Spec, approved: Sequence[str]) -> set[str]:

@@ -86,10 +86,13 @@ class Terminal:
         env: Mapping[str, str] = {},
         stdin: bytes = b"",
         lasting: bool = False,
+        bare: bool = False,
     ) -> Output:
-        """With `lasting`, what the command leaves in the background stays."""
+        """With `lasting`, what it leaves in the background stays. A `bare` one needs no service."""
         async with self._turn:
-            failure = await self.serve()
+            if not self.is_open:
+                await self.aclose()
+            failure = None if bare else await self.serve()
             output = await self._exchange(argv, timeout, env, stdin, lasting)
         return output.but(text=f"{failure.text}\n{output.text}") if failure else output
 

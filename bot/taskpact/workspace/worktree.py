@@ -154,6 +154,14 @@ class Worktree:
             argv, timeout=timeout, env=env, read_only=read_only, bridges=bridges, mounts=mounts
         )
 
+    async def run_lasting(
+        self, command: str, *, timeout: float, env: Mapping[str, str] = {}
+    ) -> Output:
+        """Like `run`, in the terminal: /tmp and the background stay until that is closed."""
+        await self._settle()
+        argv = ["bash", "-o", "pipefail", "-c", command]
+        return await self.terminal.run(argv, timeout=timeout, env=env, lasting=True)
+
     async def exec(
         self,
         argv: Sequence[str],

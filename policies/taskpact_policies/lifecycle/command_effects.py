@@ -138,6 +138,7 @@ def _retry(pact: Pact, event: Commanded, command: Command, now: float) -> None:
         _restart(change)
         resume(change)
         change.work.stuck = 0
+        change.work.knowledge = change.work.knowledge.but(idle_rotations=0)
         change.spent, change.work.failures, change.work.echo_rejections = Spent(), 0, 0
         if not all(result.verdict.passed for result in pact.results(change).values()):
             change.round += 1

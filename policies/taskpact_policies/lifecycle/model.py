@@ -16,6 +16,7 @@ from taskpact_policies.lifecycle.runs import (
     GateKey,
     GateResult,
     Hold,
+    Knowledge,
     Report,
     Run,
     Spent,
@@ -98,6 +99,7 @@ class Work(Entity):
     passed_on_base: tuple[str, ...] | None = None
     echo: Echo | None = None
     echo_rejections: int = 0
+    knowledge: Knowledge = Knowledge()
     done: DoneSignal | None = None
     reports: dict[str, Report] = {}  # of the phases that are behind it
     finished: bool = False

@@ -11,6 +11,7 @@ from taskpact_policies.lifecycle.runs import (
     Fault,
     GateResult,
     Hold,
+    Knowledge,
     Outcome,
     Report,
     Run,
@@ -106,6 +107,7 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
     if run.job.kind != "session" and (run.stopping or not awaited):
         return  # nobody waits for this gate any more, so its troubles hold nothing up
     work = change.work
+    work.knowledge = outcome.knowledge or work.knowledge
     if outcome.fault:
         _wait(change, outcome.fault, now)
         return
@@ -140,6 +142,7 @@ def _end_phase(
         )
         work.done, work.evidence = done.but(summary=summary), None
         change.checkpoint, work.conflicts = None, ()
+        work.knowledge = Knowledge(notes=work.knowledge.notes)
 
 
 def _judge(pact: Pact, change: Change, run: Run, result: GateResult) -> None:

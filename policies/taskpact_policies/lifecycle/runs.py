@@ -126,6 +126,17 @@ class Checkpoint(Value):
     handoff: Handoff
 
 
+class Knowledge(Value):
+    """What the runner saw of earlier sessions. Unlike a checkpoint, it is never posted."""
+
+    read: tuple[str, ...] = ()
+    commands: dict[str, int] = {}  # noqa: RUF012  (each with its latest exit code)
+    failures: dict[str, str] = {}  # noqa: RUF012  (the end of each check's last failure)
+    last_batch: str = ""
+    notes: str = ""  # the agent's own words
+    idle_rotations: int = 0  # in a row, with no new edit or knowledge
+
+
 class DoneSignal(Value):
     head: str
     summary: str
@@ -146,6 +157,7 @@ class Outcome(Value):
     ground: str | None = None  # the commit of the base that was merged into it
     diff: tuple[FileChange, ...] | None = None
     checkpoint: Checkpoint | None = None
+    knowledge: Knowledge | None = None
     done: DoneSignal | None = None
     report: Report | None = None
     result: GateResult | None = None

@@ -74,7 +74,8 @@ class ExternalAgent:
     async def _run(self, supervisor: Supervisor, upstream: Upstream, news: str) -> Output | None:
         """One life of the program. None if it was cut short because the tools changed."""
         await supervisor.end_turn()
-        tools, port = supervisor.begin_turn(), free_port()
+        supervisor.begin_turn()
+        tools, port = list(supervisor.offered().values()), free_port()
         names, url = {tool.name for tool in tools}, f"http://127.0.0.1:{port}"
         launch = PROGRAMS[self._lane.agent](self._lane, tools, url, self._tree.shell.root)
         parts = (supervisor.instructions, launch.note, supervisor.prompt, news)

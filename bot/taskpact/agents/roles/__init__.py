@@ -16,12 +16,13 @@ ROLES_FOLDER = ".taskpact/roles"
 MAX_LINES = 149
 READING = {"read", "search", "skill", "symbols", "find_tool", "use_tool"}
 WRITING = {"edit", "write", "bash"}
+TRYING = READING | {"bash"}  # in a checkout that is thrown away
 # The tools without which each role's sessions could not end, and those that it may have besides.
 POWERS = {
-    "planner": ({"propose", "decide", "report", "ask"}, READING),
+    "planner": ({"propose", "decide", "report", "ask"}, TRYING),
     "implementer": ({"echo", "finish", "ask"}, READING | WRITING),
-    "reviewer": ({"verdict"}, READING),
-    "test-lead": ({"report", "ask"}, READING),
+    "reviewer": ({"verdict"}, TRYING),
+    "test-lead": ({"report", "ask"}, TRYING),
     "tester": ({"finish", "ask"}, READING | WRITING),
 }
 

@@ -12,6 +12,7 @@ from taskpact_policies.gates import GATES
 from taskpact_policies.history import ENOUGH, Past
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.model import Change
+from taskpact_policies.lifecycle.runs import Knowledge
 from taskpact_policies.phrases import plain
 from taskpact_policies.policy import Policy
 from taskpact_policies.redact import clip
@@ -25,19 +26,26 @@ MAX_PAST_TASKS = 30
 
 
 def implementer_brief(
-    assignment: Assignment, so_far: Sequence[FileChange], broken: Verdict | None = None
+    assignment: Assignment,
+    so_far: Sequence[FileChange],
+    in_scope: Sequence[str],
+    broken: Verdict | None = None,
 ) -> str:
     contract, policy, change = assignment.contract, assignment.facts.policy, assignment.change
     work, checkpoint = change.work, change.checkpoint
     return _sections(
         *_terms(contract, policy, change),
         ("How the tests are judged", _proof_rules(contract, policy)),
+        ("Already run, to set up", _bullets(policy.setup)),
+        ("The gates also run", _bullets(check.cmd for check in visible(policy.integration))),
+        ("Files in scope", _some(in_scope)),
         *_phase(assignment),
         ("Already changed, against $TASKPACT_BASE", _files(so_far)),
         (
             "Checkpoint of the last session",
             checkpoint.model_dump_json(include={"reason", "handoff"}) if checkpoint else "",
         ),
+        *_known(work.knowledge),
         ("The base is merged in now; resolve its conflicts in", _bullets(work.conflicts)),
         ("What the last attempt left to mend", evidence(work.evidence) if work.evidence else ""),
         (
@@ -58,7 +66,7 @@ def reviewer_brief(assignment: Assignment, diff: str) -> str:
         ("Evidence of the gates", "\n".join(evidence(v, passes=True) for v in gates)),
         ("The author's summary", done.summary if done else ""),
         (
-            "The diff is cut. It changes",
+            "The diff is cut; `git diff $TASKPACT_BASE` has it all. It changes",
             _diffed(diff) if len(diff.encode()) > MAX_DIFF_BYTES else "",
         ),
         ("The diff", clip(diff, MAX_DIFF_BYTES)),
@@ -170,10 +178,25 @@ def _diffed(diff: str) -> str:
     return clip(_bullets(re.findall(r"(?m)^diff --git .* b/(.*)", diff)), MAX_EVIDENCE_BYTES)
 
 
+def _known(known: Knowledge) -> list[tuple[str, str]]:
+    ran = (f"{command} (exit {code})" for command, code in known.commands.items())
+    failures = (f"$ {command}\n{end}" for command, end in known.failures.items())
+    return [
+        ("Earlier sessions read", _bullets(known.read)),
+        ("Earlier sessions ran", _bullets(ran)),
+        ("How each check last failed", clip("\n".join(failures), MAX_EVIDENCE_BYTES)),
+        ("The last session's final calls, with results that it never saw", known.last_batch),
+        ("~/notes.md, in an earlier session's own words and unverified", known.notes),
+    ]
+
+
 def _files(changes: Sequence[FileChange]) -> str:
-    lines = [f"{c.path} ({c.kind}, +{c.added} -{c.removed})" for c in changes[:MAX_LISTED_FILES]]
-    more = len(changes) - len(lines)
-    return _bullets([*lines, f"and {more} more"] if more else lines)
+    return _some([f"{c.path} ({c.kind}, +{c.added} -{c.removed})" for c in changes])
+
+
+def _some(items: Sequence[str]) -> str:
+    more = len(items) - MAX_LISTED_FILES
+    return _bullets([*items[:MAX_LISTED_FILES], *[f"and {more} more"] * (more > 0)])
 
 
 def _bullets(items: Iterable[str]) -> str:

@@ -1,5 +1,7 @@
 """One implementer's session, from the claim to what it leaves behind."""
 
+import asyncio
+
 from taskpact.agents.session import run_session
 from taskpact.agents.supervisor import Ending, Session
 from taskpact.runner.environment import RunEnvironment, SetupFailed
@@ -8,6 +10,7 @@ from taskpact.runner.outcomes import blocked, faulted
 from taskpact.runner.sessions.briefs import implementer_brief
 from taskpact.runner.sessions.checkpoint import checkpoint
 from taskpact.runner.sessions.implementer_tools import ImplementerTools
+from taskpact.runner.sessions.knowledge import MAX_IDLE_ROTATIONS
 from taskpact.runner.sessions.metering import meter
 from taskpact.runner.sessions.progress import Progress
 from taskpact.runner.sessions.toolkit import Toolkit, open_toolkit
@@ -15,7 +18,7 @@ from taskpact.settings import Lane
 from taskpact.workspace import Conflict
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.lifecycle.events import BaseTried, SessionBegan
-from taskpact_policies.lifecycle.runs import Context, Outcome
+from taskpact_policies.lifecycle.runs import Context, Hold, Outcome
 from taskpact_policies.phrases import codes
 from taskpact_policies.scope import AllowedPaths
 
@@ -48,6 +51,7 @@ async def implement(
         async with open_toolkit(environment, tree, role, assignment.contract.tasks) as kit:
             tools = ImplementerTools(progress, kit.tools)
             ending = await _converse(tools, kit, lane, broken)
+        await tree.terminal.aclose()  # nothing may still be writing when the work is saved
         return await _leave(tools, ending, lane)
 
 
@@ -94,12 +98,15 @@ async def _converse(
     assignment, environment = tools.assignment, tools.environment
     change = assignment.change
     so_far = (await tools.progress.edits()).changes
+    files, allowed = await environment.mirror.files(tools.progress.start), tools.progress.allowed
+    in_scope = await asyncio.to_thread(lambda: [f for f in files if not allowed.refusal(f)])
     await assignment.lease.report(SessionBegan(assignment.run.id, lane.rotate_at_tokens))
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
     session = Session(
         role=kit.role,
-        prompt=implementer_brief(assignment, so_far, broken),
-        tools=tools.tools,
+        prompt=implementer_brief(assignment, so_far, in_scope, broken),
+        tools=lambda: tools.tools,
+        due_first=tools.due_first,
         tree=tools.progress.tree,
         env={"TASKPACT_BASE": tools.progress.base},
         guidance=kit.guidance,
@@ -120,6 +127,17 @@ async def _leave(tools: ImplementerTools, ending: Ending, lane: Lane) -> Outcome
     outcome = tools.outcome or _outcome_of(ending, tools.assignment)
     edits = tools.passed or await progress.edits()
     await tools.report_strays(edits)
+    known = tools.recorder.summed_up(
+        rotated=ending.reason in ROTATIONS, edited=edits.edited, room=lane.rotate_at_tokens
+    )
+    outcome = outcome.but(knowledge=known)
+    if known.idle_rotations >= MAX_IDLE_ROTATIONS and not outcome.hold:
+        sentence = (
+            f"{known.idle_rotations} sessions in a row filled their context with no new edit, file "
+            f"read or command. Split the task, or raise `lanes.{tools.assignment.lane_name}."
+            "rotate_at_tokens`."
+        )
+        outcome = outcome.but(hold=Hold(sentence=sentence))
     listed = change.checkpoint.handoff.blockers if change.checkpoint else ()
     news = edits.edited or len(edits.strays) > len(listed)
     if not (outcome.done or outcome.name in ("checkpointed", "stuck") or news):

@@ -3,14 +3,17 @@
 from pydantic import BaseModel
 
 from taskpact.agents.files import reading_tools, writing_tools
+from taskpact.agents.shell import bash_tool
 from taskpact.agents.tools import Close, Question, Tool, ToolRefusal
 from taskpact.runner.environment import SetupFailed, summed_up
 from taskpact.runner.moves import moves
 from taskpact.runner.sessions.breakers import Breakers
 from taskpact.runner.sessions.briefs import evidence
 from taskpact.runner.sessions.hooks import Hooks
+from taskpact.runner.sessions.knowledge import Recorder
 from taskpact.runner.sessions.progress import Edits, Progress
-from taskpact_policies.echo import Echo, check_echo
+from taskpact.workspace.errors import WorkspaceError
+from taskpact_policies.echo import Echo, check_echo, real_questions
 from taskpact_policies.evidence import Output, Verdict
 from taskpact_policies.expectation import visible
 from taskpact_policies.lifecycle.events import Echoed, Tripped
@@ -55,28 +58,29 @@ class ImplementerTools:
         self._echoed = work.echo is not None or exempt or not (lane and lane.echo)
         self._rejections, self._refusals = work.echo_rejections, 0
         self.breakers, self._hooks = Breakers(progress), Hooks(self.environment, progress.tree)
+        self.recorder = Recorder(self.environment, progress.tree, work.knowledge)
         self._strayed: set[str] = set()
+        self._told_strays: set[str] = set()
         self._judged: tuple[str, Verdict] | None = None
+        env = {"TASKPACT_BASE": progress.base}
         working = [
             *reading_tools(progress.tree),
             *more_tools,
-            *writing_tools(
-                progress.tree,
-                self._refusal,
-                env={"TASKPACT_BASE": progress.base},
-                on_command=self._ran,
-            ),
+            *writing_tools(progress.tree, self._refusal),
+            bash_tool(progress.tree, env, self.environment.secrets, after=self._ran),
             Tool("ask", "Pause the task until a question is answered.", Question, self._ask),
             Tool("finish", "Say that the task is done.", Summary, self._finish, runners_time=True),
         ]
-        self._working = [self.breakers.around(self._hooks.around(tool)) for tool in working]
+        echo = [Tool("echo", "Restate the contract.", Restatement, self._echo)] * (not self._echoed)
+        self.tools = echo + [
+            self.recorder.around(self.breakers.around(self._hooks.around(tool))) for tool in working
+        ]
 
-    def tools(self) -> list[Tool]:
-        if self._echoed:
-            return self._working
-        return [Tool("echo", "Restate the contract.", Restatement, self._echo)]
+    def due_first(self) -> str | None:
+        return None if self._echoed else "echo"
 
     async def should_stop(self) -> bool:
+        self.recorder.end_turn()
         if await self.assignment.lease.must_stop():
             return True
         self.outcome = await self.breakers.end_turn()
@@ -92,8 +96,20 @@ class ImplementerTools:
             self._strayed.add(path)
         return refusal
 
-    def _ran(self, command: str, output: Output) -> None:
+    async def _ran(self, command: str, output: Output) -> str:
+        """Says at once if the command left something outside the scope."""
         self.commands[command.strip()] = output.exit_code
+        self.recorder.ran(command, output.exit_code)
+        for check in visible(self.assignment.contract.acceptance):
+            if check.cmd.strip() in command:
+                self.recorder.checked(check.cmd, output.text if output.exit_code else None)
+        try:
+            strays = set((await self.progress.edits()).strays)
+        except WorkspaceError as error:
+            return f"[{error}]"
+        new, self._told_strays = sorted(strays - self._told_strays), strays
+        undo = "`git restore` or delete that before you finish"
+        return f"[This changed {codes(new)}, outside the scope: {undo}.]" if new else ""
 
     def _words(self, text: str, limit: int = MAX_WORDS_BYTES) -> str:
         return self.environment.words(text, limit)
@@ -112,13 +128,17 @@ class ImplementerTools:
         return self._close(Outcome(name="question", hold=hold))
 
     async def _echo(self, said: Restatement) -> str:
+        if self._echoed:
+            return "It was accepted already. Go on with the other tools."
+        said.open_questions = list(real_questions(said.open_questions))
         echo = Echo(
             **{
                 part: tuple(self._words(e, 1000) for e in entries[:MAX_ECHO_ENTRIES] if e.strip())
                 for part, entries in said
             }
         )
-        verdict = check_echo(echo, self.assignment.contract.tasks[0], self.progress.allowed)
+        files = await self.environment.mirror.files(self.progress.start)
+        verdict = check_echo(echo, self.assignment.contract.tasks[0], self.progress.allowed, files)
         accepted = echo if verdict.passed else None
         await self.assignment.lease.report(Echoed(self.assignment.run.id, accepted))
         if not accepted:
@@ -194,7 +214,9 @@ class ImplementerTools:
             for check in visible([*contract.acceptance, *contract.shared.integration * whole]):
                 tried = await self.environment.run(progress.tree, check, progress.base)
                 self.commands[check.cmd.strip()] = tried.exit_code
-                checks.append(tried.verdict)
+                verdict = tried.verdict
+                self.recorder.checked(check.cmd, None if verdict.passed else verdict.log or "")
+                checks.append(verdict)
         verdict = summed_up(checks, "in the worktree")
         if verdict.passed and not edits.changes:
             sentence = "Nothing was changed. If nothing needs to be, say so with `ask`."

@@ -71,7 +71,7 @@ async def _study(
     diff = redact(await environment.mirror.diff(base, head), environment.secrets)
     prompt = reviewer_brief(assignment, diff)
     reason = await read_through(
-        environment, lane_of(assignment), head, role, prompt, tools, assignment.contract.tasks
+        environment, lane_of(assignment), head, role, prompt, tools, assignment.contract.tasks, base
     )
     unfinished = f"The phase `{assignment.phase.name}` ended with no report (`{reason}`)."
     return outcomes[0] if outcomes else blocked(unfinished)

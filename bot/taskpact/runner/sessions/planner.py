@@ -1,21 +1,23 @@
 """A planner's session: it reads, and ends with a spec, a decision or a question."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
 from taskpact.agents.tools import Close, Question, Tool, ToolRefusal
-from taskpact.runner.environment import RunEnvironment
+from taskpact.runner.environment import RunEnvironment, SetupFailed
 from taskpact.runner.outcomes import blocked
 from taskpact.runner.sessions.briefs import amendment_brief, plan_brief
 from taskpact.runner.sessions.reader import SessionLane, read_through
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.expectation import visible
+from taskpact_policies.expectation import distinct, visible
 from taskpact_policies.history import Past
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.model import Change
 from taskpact_policies.lifecycle.runs import Hold, Outcome
+from taskpact_policies.phrases import codes
 from taskpact_policies.redact import redact
 from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.coherence import coherence_problems
@@ -26,6 +28,7 @@ from taskpact_policies.spec.schema import Spec
 MAX_PROPOSALS = 4
 MAX_SPEC_BYTES = 50_000  # it must fit an issue
 MAX_WORDS_BYTES = 3000
+MAX_TRIED, TRIAL_SECONDS = 10, 120
 
 
 class Proposal(BaseModel):
@@ -42,15 +45,19 @@ class Planner:
     session_lane: SessionLane
     _outcome: Outcome | None = None
     _proposals: int = 0
+    _tried: bool = False
 
     async def plan(self, request: str, guidance: str, history: Sequence[Past]) -> Outcome:
         async def propose(said: Proposal) -> str:
-            text, _ = self._valid(said.spec)
+            text, spec = self._valid(said.spec)
+            await self._try(spec)
             raise self._close(Outcome(name="proposed", proposal=text))
 
         files = list(await self.environment.mirror.files(self.environment.trusted))
         prompt = plan_brief(request, guidance, self.environment.policy, files, history)
-        tools = [Tool("propose", "Propose the spec, as YAML.", Proposal, propose)]
+        tools = [
+            Tool("propose", "Propose the spec, as YAML.", Proposal, propose, runners_time=True)
+        ]
         return await self._session(self.environment.trusted, prompt, tools)
 
     async def consult(self, contract: Contract, change: Change, head: str) -> Outcome:
@@ -90,6 +97,21 @@ class Planner:
             self.environment, self.session_lane, commit, "planner", prompt, tools
         )
         return self._outcome or blocked(f"The planner came to no end (`{reason}`).")
+
+    async def _try(self, spec: Spec) -> None:
+        """Once: a planner that has seen the result may know that the task makes the program."""
+        if self._tried:
+            return
+        self._tried, commit = True, self.environment.trusted
+        checks = distinct(check for task in spec.tasks for check in task.acceptance)[:MAX_TRIED]
+        brief = [check.but(timeout_seconds=TRIAL_SECONDS, retries=0) for check in checks]
+        with suppress(SetupFailed):
+            trial = await self.environment.trial(commit, [brief], commit)
+            if lacking := sorted({tried.missing for tried in trial if tried.missing}):
+                raise ToolRefusal(
+                    f"The acceptance commands need {codes(lacking)}, which the runner lacks. "
+                    "Use what is installed, unless the task itself makes that."
+                )
 
     def _valid(self, text: str) -> tuple[str, Spec]:
         text = redact(text, self.environment.secrets).strip() + "\n"

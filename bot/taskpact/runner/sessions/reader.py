@@ -1,17 +1,19 @@
-"""A fresh session that can read one commit, and nothing else."""
+"""A fresh session on a throwaway checkout: it can read and run commands, and nothing is kept."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from taskpact.agents.files import reading_tools
 from taskpact.agents.session import run_session
+from taskpact.agents.shell import bash_tool
 from taskpact.agents.supervisor import ModelFault, Session, Turn
 from taskpact.agents.tools import Tool
-from taskpact.runner.environment import RunEnvironment
+from taskpact.runner.environment import RunEnvironment, SetupFailed
 from taskpact.runner.lease import Assignment, RunInput
 from taskpact.runner.sessions.metering import meter
 from taskpact.runner.sessions.toolkit import open_toolkit
 from taskpact.settings import Lane
+from taskpact.workspace.worktree import Worktree
 from taskpact_policies.lifecycle.runs import Spent
 from taskpact_policies.spec.schema import TaskSpec
 
@@ -43,6 +45,7 @@ async def read_through(
     prompt: str,
     closing_tools: Sequence[Tool],
     tasks: Sequence[TaskSpec] = (),
+    base: str | None = None,
 ) -> str:
     """Why the session ended. Raises the model's fault, if it was one."""
     if not session_lane.lane:
@@ -52,12 +55,17 @@ async def read_through(
         environment.workspace.checkout(commit) as tree,
         open_toolkit(environment, tree, role, tasks) as kit,
     ):
-        tools = [*reading_tools(tree), *kit.tools, *closing_tools]
+        env, set_up = {"TASKPACT_BASE": base or commit}, _once(environment, tree)
+        if session_lane.lane.agent != "builtin" and "bash" in kit.role.tools:
+            await set_up()  # its shell is its own
+        bash = bash_tool(tree, env, environment.secrets, before=set_up)
+        tools = [*reading_tools(tree), bash, *kit.tools, *closing_tools]
         session = Session(
             role=kit.role,
             prompt=prompt,
             tools=lambda: tools,
             tree=tree,
+            env=env,
             guidance=kit.guidance,
             rotate_at_tokens=None,
             max_turns=min(MAX_TURNS, left.turns),
@@ -69,3 +77,23 @@ async def read_through(
     if ending.fault:
         raise ending.fault
     return ending.reason
+
+
+def _once(environment: RunEnvironment, tree: Worktree) -> Callable[[], Awaitable[str]]:
+    """`setup` waits for the first command, since many sessions run none."""
+    done = False
+
+    async def set_up() -> str:
+        nonlocal done
+        if done:
+            return ""
+        done, masks, tree.shell.masks = True, tree.shell.masks, []
+        try:
+            await environment.set_up(tree)
+        except SetupFailed as failure:
+            return f"[{failure.verdict.sentence}]"
+        finally:
+            tree.shell.masks = masks
+        return ""
+
+    return set_up

@@ -1,4 +1,4 @@
-"""A reviewer's session: a fresh session that can read, and nothing else."""
+"""A reviewer's session: it reads and runs the change, and nothing that it writes is kept."""
 
 import asyncio
 
@@ -42,7 +42,14 @@ async def ask_reviewer(
     prompt = reviewer_brief(assignment, diff)
     tools = [Tool("verdict", "End the review.", Opinion, conclude)]
     reason = await read_through(
-        environment, lane_of(assignment), head, "reviewer", prompt, tools, assignment.contract.tasks
+        environment,
+        lane_of(assignment),
+        head,
+        "reviewer",
+        prompt,
+        tools,
+        assignment.contract.tasks,
+        base,
     )
     if not opinions:
         sentence = f"Could not run: the reviewer gave no verdict (`{reason}`)."
