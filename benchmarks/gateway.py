@@ -60,7 +60,7 @@ async def measure(direct, through):
         ]
         median, p95 = statistics.median(added), statistics.quantiles(added, n=20)[-1]
         print(f"request of {size // 1000} kB: adds {median:.1f} ms, {p95:.1f} ms at p95")
-    for megabytes in (1, 10, 100):
+    for megabytes in (1, 10, 40):
         tracemalloc.start()
         await first_byte_ms(through, events=megabytes * 1000)
         print(f"reply of {megabytes} MB: peak {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from pydantic import Field
+
 from taskpact_policies.value import Value
 
 # "error" means that the rule could not be tried; "note" is neither a pass nor a failure.
@@ -73,11 +75,12 @@ class Verdict(Value):
 
 
 class Usage(Value):
-    """`prompt_tokens` includes `cached_tokens`."""
+    """`prompt_tokens` includes `cached_tokens` and `cache_write_tokens`."""
 
     requests: int = 0
     prompt_tokens: int = 0
     cached_tokens: int = 0
+    cache_write_tokens: int = Field(default=0, exclude=True)  # priced, and not stored
     output_tokens: int = 0
     usd: float = 0
     unpriced: int = 0  # requests whose price is unknown, and so not in `usd`

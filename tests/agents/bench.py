@@ -38,8 +38,10 @@ class Bench:
             Tool("note", "Note.", Note, self._note),
             Tool("finish", "End.", Nothing, close),
         ]
-        url = model.url if api == "openai" else model.anthropic_url
+        url = model.anthropic_url if api == "anthropic" else model.url
         self.lane = {"api": api, "base_url": url, "api_key": KEY, "model": "scripted"}
+        if api == "responses":
+            self.lane |= {"api": "openai", "responses": True}
 
     async def run(self, *script, **changes):
         self.model.add(*script)

@@ -5,7 +5,7 @@ from taskpact.demo.model import ScriptedModel
 from tests.agents.bench import Bench
 
 
-@pytest.fixture(params=["openai", "anthropic"])
+@pytest.fixture(params=["openai", "responses", "anthropic"])
 def api(request):
     return request.param
 

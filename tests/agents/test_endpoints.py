@@ -20,6 +20,12 @@ OVERFLOWS = {
     "llama.cpp": error(400, code=400, type="exceed_context_size_error", message="request (5000 tokens) exceeds the available context size (4096 tokens)"),
     "vllm": Reply(status=400, body={"object": "error", "message": "This model's maximum context length is 4096 tokens."}),
     "litellm": error(500, message="litellm.ContextWindowExceededError: too much"),
+    "gemini": Reply(status=400, body='[{"error": {"message": "The input token count (1200000) exceeds the maximum number of tokens allowed"}}]'),
+    "xai": error(400, message="This model's maximum prompt length is 131072"),
+    "groq": error(400, message="Please reduce the length of the messages or completion"),
+    "lm studio": error(400, message="Tokens to keep is greater than the context length"),
+    "new words": error(400, message="Eingabe zu lang: 140000 statt 131072"),
+    "no words": Reply(status=400, body=""),
     "proxy": Reply(status=413, body="<html>Request Entity Too Large</html>"),
 }  # fmt: skip
 
@@ -40,6 +46,11 @@ async def test_an_overflow_is_no_fault(bench, server):
             "api_key",
         ),
         (failure(400, "Your credit balance is too low to access the Anthropic API."), "api_key"),
+        (error(429, type="rate_limit_error", code="enforced_spend_limit_reached"), "api_key"),
+        (error(429, code="project_usage_limit_exceeded"), "api_key"),
+        (error(429, code="credit_balance_exhausted"), "api_key"),
+        (failure(400, "You have reached your specified workspace API usage limits."), "api_key"),
+        (failure(400, "max_tokens is too large: 128000"), "api"),
         (failure(404), "model"),
         (failure(400, "Invalid model name passed in model=scripted"), "model"),
         (failure(422), "api"),
@@ -47,6 +58,7 @@ async def test_an_overflow_is_no_fault(bench, server):
         (reply(note(), tokens=None), "base_url"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Failed to extract usage")
 async def test_a_wrong_setting_is_named_at_once(bench, model, answer, setting):
     ending = await bench.run(answer)
     assert (ending.reason, ending.fault.cause, len(model.requests)) == ("fault", "settings", 1)
@@ -57,6 +69,9 @@ async def test_a_wrong_setting_is_named_at_once(bench, model, answer, setting):
 
 TRANSIENT = [
     failure(429),
+    failure(429, "Limit of 30000 tokens per minute exceeded."),
+    error(400, code="tool_use_failed", message="Adjust your prompt, or its length."),
+    failure(400, "Something that nobody foresaw."),
     failure(500),
     failure(529),
     Reply(status=502, body="<html>Bad gateway</html>"),
@@ -125,12 +140,16 @@ async def test_nothing_comes_from_the_environment(bench, model, monkeypatch, key
     assert "ambient" not in f"{request.path} {request.headers}"
 
 
-async def test_the_lanes_output_limit_and_a_v1_address(bench, model):
+async def test_the_lanes_output_limit_and_a_v1_address(bench, model, api):
     bench.lane |= {"max_output_tokens": 64_000, "base_url": f"{model.url}/"}
     assert (await bench.run(FINISH)).reason == "closed"
     [request] = model.requests
-    assert request.path.partition("?")[0] in ("/v1/chat/completions", "/v1/messages")
-    assert request.body.get("max_tokens", request.body.get("max_completion_tokens")) == 64_000
+    path, field = {
+        "openai": ("/v1/chat/completions", "max_completion_tokens"),
+        "responses": ("/v1/responses", "max_output_tokens"),
+        "anthropic": ("/v1/messages", "max_tokens"),
+    }[api]
+    assert (request.path.partition("?")[0], request.body[field]) == (path, 64_000)
 
 
 async def test_a_script_that_is_used_up_says_so(api):

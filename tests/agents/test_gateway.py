@@ -8,7 +8,7 @@ import httpx2
 import pytest
 from pydantic import ValidationError
 
-from taskpact.agents import faults
+from taskpact.agents import connection, faults
 from taskpact.agents.external.wire import Tap
 from taskpact.agents.tools import Tool
 from taskpact.demo.model import Reply, call, failure, overflow, reply
@@ -54,11 +54,19 @@ async def test_it_adds_the_key_and_reads_the_usage(run, model, path, stream):
     calls = [note(), call("Grep")]
     seen = await run(
         [(path, ASK | {"stream": stream})],
-        Reply(calls, 'Not this: "usage": {"input_tokens": 7}', 900, cached_tokens=600),
+        Reply(
+            calls,
+            'Not this: "usage": {"input_tokens": 7}',
+            900,
+            cached_tokens=600,
+            cache_write_tokens=200,
+        ),
         api="anthropic" if path == MESSAGES else "openai",
     )
     [turn], [request], [answer] = seen.turns, model.requests, seen.answers
-    assert turn.usage == Usage(requests=1, prompt_tokens=900, cached_tokens=600, output_tokens=50)
+    assert turn.usage == Usage(
+        requests=1, prompt_tokens=900, cached_tokens=600, cache_write_tokens=200, output_tokens=50
+    )
     assert turn.calls == ("Grep", "finish")
     assert (request.path, request.headers["authorization"]) == (path, f"Bearer {KEY}")
     assert request.headers["anthropic-version"] == "1"
@@ -68,16 +76,18 @@ async def test_it_adds_the_key_and_reads_the_usage(run, model, path, stream):
 
 
 async def test_it_passes_on_only_what_the_lane_allows(run, model):
+    search = {"type": "namespace", "tools": [{"type": "web_search"}]}
     posts = [
         ("/v1/files", ASK),
         (MESSAGES, ASK),
         (CHAT, ASK | {"model": "dearer"}),
         (RESPONSES, ASK | {"tools": [{"type": "web_search"}]}),
+        (RESPONSES, ASK | {"input": [{"type": "additional_tools", "tools": [search]}]}),
         (CHAT, ["no", "object"]),
         ("/tools/verdict", {}),
     ]
     seen = await run(posts)
-    assert [answer.status_code for answer in seen.answers] == [403, 403, 403, 403, 400, 422]
+    assert [answer.status_code for answer in seen.answers] == [403] * 5 + [400, 422]
     assert model.requests == []
 
 
@@ -120,6 +130,13 @@ async def test_the_wire_tells_whose_fault_it_is(run, step, cause, words):
     assert words in seen.ending.fault.message
     assert KEY not in seen.ending.fault.message
     assert seen.answers == []
+
+
+async def test_a_reply_is_bounded(run, monkeypatch):
+    monkeypatch.setattr(connection, "MAX_WHOLE_BYTES", 1000)
+    seen = await run([(CHAT, ASK)], reply(text="x" * 2000))
+    assert seen.ending.fault.cause == "provider"
+    assert "a reply of over" in seen.ending.fault.message
 
 
 async def test_a_brief_fault_is_hidden_and_an_overflow_rotates(run):

@@ -49,14 +49,22 @@ class Program:
             "command": [str(binary)],
             "base_url": world.model.url,
             "api_key": KEY,
-            "model": "claude-sonnet-4-5" if self.claude else "gpt-5.2-codex",
+            "model": "claude-sonnet-5-5" if self.claude else "gpt-5.6-sol",
         }
 
     def ours(self, one):
-        return Call(f"mcp__taskpact__{one.name}", one.arguments) if self.claude else one
+        return self._own(Call(f"mcp__taskpact__{one.name}", one.arguments))
 
     def bash(self, command):
-        return call("Bash", command=command) if self.claude else call("exec_command", cmd=command)
+        return self._own(
+            call("Bash", command=command) if self.claude else call("exec_command", cmd=command)
+        )
+
+    def _own(self, one):
+        """Codex has current models call its tools from JavaScript."""
+        return (
+            one if self.claude else Call("exec", f"text(await tools.{one.name}({one.arguments}))")
+        )
 
 
 @pytest.mark.parametrize("agent", BINARIES)
@@ -83,8 +91,11 @@ def test_a_program_takes_a_task_to_verified(world, agent):
 
     echo, work, looked, rotated, *_, refused, restarted, _, review = world.model.requests
     assert {r.headers["authorization"] for r in world.model.requests} == {f"Bearer {KEY}"}
-    shell = program.bash("").name
-    assert [shell in request.tools for request in (echo, work, review)] == [False, True, False]
+    shell = '"name": "Bash"' if program.claude else "exec_command(args"
+    offered = [shell in json.dumps(request.definitions) for request in (echo, work, review)]
+    assert offered == [False, True, True]
+    assert program.claude or "x-openai-internal-codex-responses-lite" in work.headers
+    assert "spawn_agent" not in work.tools
     assert "looked-around" in looked.last
     assert "TASKPACT_BASE=" in looked.last
     assert KEY not in looked.text

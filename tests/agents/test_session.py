@@ -195,7 +195,8 @@ async def test_history_is_append_only_behind_a_stable_prefix(bench, model, api):
         )
 
     _, before, after = map(unmarked, model.requests)
-    assert after | {"messages": after["messages"][: len(before["messages"])]} == before
+    history = "input" if api == "responses" else "messages"
+    assert after | {history: after[history][: len(before[history])]} == before
     assert model.requests[2].text.count("Use tabs.") == 1
     if api == "anthropic":
         body = model.requests[2].body

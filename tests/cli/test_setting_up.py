@@ -9,6 +9,8 @@ from taskpact_policies.spec.reader import read_body
 from tests.support.cli import taskpact
 from tests.support.repos import make_repo
 
+PING = reply(call("ping"))
+
 
 def guessed(root, files):
     for name, text in files.items():
@@ -96,15 +98,16 @@ def faults():
 
 
 def test_doctor_tries_each_lane(desk, model):
-    model.add(reply(call("ping")), failure(401), reply(text="Hi"), reply(call("ping"), tokens=None))
+    model.add(PING, reply(), failure(401), reply(text="Hi"), reply(call("ping"), tokens=None))
+    model.add(PING, failure(400, "A thought signature is missing."))
     assert faults() == {}
-    for remedy in ("lanes.default.api_key", "did not call the tool", "no token usage"):
+    for remedy in ("lanes.default.api_key", "did not call the tool", "no token usage", "signature"):
         assert remedy in faults()["lane default"]
     assert not (desk / "data").exists()
 
 
 def test_doctor_finds_a_broken_database_and_a_full_disk(desk, model, monkeypatch):
-    model.add(reply(call("ping")))
+    model.add(PING, reply())
     (desk / "data").mkdir()
     (desk / "data/taskpact.db").write_text("not a database" * 100)
     monkeypatch.setenv("TASKPACT_DISK_RESERVE_MB", str(10**12))
@@ -112,7 +115,7 @@ def test_doctor_finds_a_broken_database_and_a_full_disk(desk, model, monkeypatch
 
 
 def test_doctor_asks_as_the_agent_would_and_looks_for_its_program(desk, model, monkeypatch):
-    model.add(reply(call("ping")), reply(call("ping")))
+    model.add(PING, PING)
     monkeypatch.setenv("TASKPACT_LANES__DEFAULT__AGENT", "codex")
     monkeypatch.setenv("TASKPACT_LANES__DEFAULT__COMMAND", '["true"]')
     assert faults() == {}

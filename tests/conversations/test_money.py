@@ -31,6 +31,27 @@ def test_prices_come_from_the_lane_or_the_table_and_are_otherwise_unknown():
     assert (priced(own, usage) + priced(Lane(model="m"), usage)).price == "at least 14.50 USD"
 
 
+def test_cache_writes_have_their_own_price_and_an_address_names_the_provider():
+    usage = Usage(requests=1, prompt_tokens=100_000, cache_write_tokens=100_000)
+    own = {"input": 20, "output": 0}
+    assert priced(Lane(model="m", prices=own), usage).usd == 2
+    assert priced(Lane(model="m", prices=own | {"cache_write": 25}), usage).usd == 2.5
+    listed = Lane(model="claude-sonnet-5-5", base_url="http://127.0.0.1")
+    plain = priced(listed, usage.but(cache_write_tokens=0)).usd
+    assert round(priced(listed, usage).usd / plain, 2) == 1.25
+    routed = Lane(model="openai/gpt-6-sol", base_url="https://openrouter.ai/api/v1")
+    assert priced(routed, usage).usd > 0
+
+
+def test_a_spent_account_gives_way_to_a_fallback_and_blocks_without_one(world):
+    lanes, spent = world.settings["lanes"], failure(429, "enforced_spend_limit_reached")
+    lanes |= {"spare": lanes["default"] | {"model": "spare"}}
+    lanes["default"]["fallback"] = "spare"
+    issue = world.approved(spent, spent)
+    assert world.repo.labels(issue) == {"task_blocked"}
+    assert "`lanes.spare.api_key`" in world.replies()[0]
+
+
 def test_max_usd_needs_a_price_and_then_takes_a_checkpoint(world):
     world.policy("review: false")
     issue = world.approved(spec=WITH_CAP)

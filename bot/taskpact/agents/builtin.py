@@ -1,5 +1,7 @@
 """The built-in agent: ask the model, hand its calls to the supervisor, repeat."""
 
+import re
+import secrets
 from contextlib import aclosing
 
 from pydantic_ai.messages import (
@@ -23,6 +25,7 @@ from taskpact_policies.evidence import Usage
 class BuiltinAgent:
     def __init__(self, lane_name: str, lane: Lane) -> None:
         self._endpoint = Endpoint(lane_name, lane)
+        self._call_ids = {""}
 
     async def work(self, supervisor: Supervisor) -> None:
         """Goes on until the supervisor ends the session."""
@@ -34,8 +37,8 @@ class BuiltinAgent:
                 tools = supervisor.begin_turn()
                 history.append(ModelRequest(news, instructions=instructions))
                 response = await self._ask(supervisor, history, tools)
-                history.append(response)
                 results = await supervisor.take_turn(_usage(response), _calls(response))
+                history.append(self._mended(response))
                 news = [
                     ToolReturnPart(
                         call.tool_name,
@@ -54,6 +57,15 @@ class BuiltinAgent:
             supervisor, lambda: self._endpoint.request(history, offer, supervisor.redacted)
         )
 
+    def _mended(self, response: ModelResponse) -> ModelResponse:
+        """Servers send ids and names that they refuse to take back."""
+        for call in response.tool_calls:
+            if call.tool_call_id in self._call_ids:
+                call.tool_call_id = secrets.token_hex(5)[:9]  # Mistral takes no other length
+            self._call_ids.add(call.tool_call_id)
+            call.tool_name = re.sub(r"[^A-Za-z0-9_-]", "_", call.tool_name)[:64] or "unnamed"
+        return response
+
 
 def _definition(tool: Tool) -> ToolDefinition:
     # Many compatible servers reject strict schemas, and the supervisor validates anyway.
@@ -70,6 +82,7 @@ def _usage(response: ModelResponse) -> Usage:
         requests=1,
         prompt_tokens=response.usage.input_tokens,
         cached_tokens=response.usage.cache_read_tokens,
+        cache_write_tokens=response.usage.cache_write_tokens,
         output_tokens=response.usage.output_tokens,
     )
 
@@ -81,7 +94,7 @@ def _calls(response: ModelResponse) -> list[Call]:
         Call(
             part.tool_name,
             part.args if isinstance(part.args, str) else part.args_as_json_str(),
-            truncated=part in cut,
+            truncated=any(part is last for last in cut),
         )
         for part in response.tool_calls
     ]

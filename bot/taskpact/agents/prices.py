@@ -1,5 +1,7 @@
 """What a request cost. An unknown price is unknown, never zero."""
 
+from contextlib import suppress
+
 from taskpact.settings import Lane
 from taskpact_policies.evidence import Usage
 
@@ -15,11 +17,12 @@ def has_price(lane: Lane) -> bool:
 
 def _own_price(lane: Lane, usage: Usage) -> float:
     assert lane.prices
-    prices, fresh = lane.prices, usage.prompt_tokens - usage.cached_tokens
-    cached = prices.input if prices.cached_input is None else prices.cached_input
-    return (
-        fresh * prices.input + usage.cached_tokens * cached + usage.output_tokens * prices.output
-    ) / 1e6
+    prices = lane.prices
+    fresh = usage.prompt_tokens - usage.cached_tokens - usage.cache_write_tokens
+    read = prices.input if prices.cached_input is None else prices.cached_input
+    write = prices.input if prices.cache_write is None else prices.cache_write
+    cache = usage.cached_tokens * read + usage.cache_write_tokens * write
+    return (fresh * prices.input + cache + usage.output_tokens * prices.output) / 1e6
 
 
 def _listed_price(lane: Lane, usage: Usage) -> float | None:
@@ -28,9 +31,11 @@ def _listed_price(lane: Lane, usage: Usage) -> float | None:
     counts = genai_prices.Usage(
         input_tokens=usage.prompt_tokens,
         cache_read_tokens=usage.cached_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
         output_tokens=usage.output_tokens,
     )
-    try:
-        return float(genai_prices.calc_price(counts, lane.model).total_price)
-    except (LookupError, ValueError):
-        return None
+    for url in (lane.url, None):  # a gateway's address says nothing, but the model's name may
+        with suppress(LookupError, ValueError):
+            price = genai_prices.calc_price(counts, lane.model, provider_api_url=url)
+            return float(price.total_price)
+    return None

@@ -38,7 +38,12 @@ async def after_fault(services: Services, asked: str, name: str, outcome: Outcom
     fault, lane = outcome.fault, services.settings.lanes.get(name)
     if not fault or fault.cause != "provider" or not lane:
         return outcome
-    others = len(services.settings.chain(asked)) > 1
+    chain = list(services.settings.chain(asked))
+    if outcome.name == "blocked":  # the account is spent, which waiting does not cure
+        if name not in chain[:-1]:
+            return outcome.but(fault=None)
+        outcome = outcome.but(name="provider", hold=None)
+    others = len(chain) > 1
     seconds = min(max(fault.retry_after or 0, lane.cool_down_seconds * others), MAX_COOL_SECONDS)
     await asyncio.to_thread(Ledger(services.pacts.database).cool, name, seconds)
     return outcome.but(fault=fault.but(retry_after=None)) if others else outcome

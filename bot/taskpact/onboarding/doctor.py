@@ -5,7 +5,7 @@ import re
 from contextlib import aclosing
 from pathlib import Path
 
-from pydantic_ai.messages import ModelRequest, UserPromptPart
+from pydantic_ai.messages import ModelMessage, ModelRequest, ToolReturnPart, UserPromptPart
 from pydantic_ai.tools import ToolDefinition
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -121,8 +121,12 @@ async def _ping(name: str, lane: Lane) -> tuple[int, bool]:
         async with aclosing(Upstream(name, lane, str)) as upstream:
             tap = await upstream.sample("/v1/responses", {"input": said, "tools": [tool]})
         return tap.finish().prompt_tokens, bool(tap.calls)
+    history: list[ModelMessage] = [ModelRequest([UserPromptPart(QUESTION)])]
     async with aclosing(Endpoint(name, lane)) as endpoint:
-        answer = await endpoint.request([ModelRequest([UserPromptPart(QUESTION)])], [PING], str)
+        answer = await endpoint.request(history, [PING], str)
+        pongs = [ToolReturnPart(c.tool_name, "pong", c.tool_call_id) for c in answer.tool_calls]
+        if pongs and answer.usage.input_tokens:  # some refuse only a turn that follows a call
+            await endpoint.request([*history, answer, ModelRequest(pongs)], [PING], str)
     return answer.usage.input_tokens, bool(answer.tool_calls)
 
 
@@ -133,7 +137,7 @@ async def _lane(name: str, lane: Lane) -> Verdict:
         later = " If the settings are right, try again later." * (fault.cause == "provider")
         return _fault(fault.message + later)
     except End:
-        return _fault(f"Even one line overflows the context. Check `lanes.{name}.model`.")
+        return _fault(f"Even a few lines overflow the context. Check `lanes.{name}.model`.")
     if not tokens:
         return _fault(
             "The endpoint reports no token usage, which sessions rotate by. "

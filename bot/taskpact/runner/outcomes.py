@@ -1,5 +1,6 @@
 """The outcomes of a run that could not do its job."""
 
+from taskpact.agents.faults import NoCredit
 from taskpact.agents.supervisor import ModelFault
 from taskpact_policies.lifecycle.runs import Fault, Hold, Outcome
 
@@ -9,9 +10,11 @@ def blocked(sentence: str) -> Outcome:
 
 
 def faulted(fault: ModelFault) -> Outcome:
+    cause = Fault(cause="provider", message=fault.message, retry_after=fault.retry_after)
+    if isinstance(fault, NoCredit):  # `after_fault` keeps the hold or the fault
+        return blocked(fault.message).but(fault=cause)
     if fault.cause == "settings":
         return blocked(fault.message)
-    cause = Fault(cause="provider", message=fault.message, retry_after=fault.retry_after)
     return Outcome(name="provider", fault=cause)
 
 

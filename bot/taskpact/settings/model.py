@@ -24,6 +24,7 @@ from pydantic import (
 
 APP_RECORD = "github-app.json"
 AGENT_APIS = {"claude-code": "anthropic", "codex": "openai"}
+VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
 
 class SettingsError(Exception):
@@ -64,6 +65,7 @@ class Prices(Section):
     input: NonNegativeFloat
     output: NonNegativeFloat
     cached_input: NonNegativeFloat | None = None
+    cache_write: NonNegativeFloat | None = None
 
 
 class Limits(Section):
@@ -81,6 +83,7 @@ class Lane(Section):
     agent: Literal["builtin", "claude-code", "codex", "command"] = "builtin"
     command: tuple[str, ...] = ()
     api: Literal["openai", "anthropic"] = "openai"
+    responses: bool | None = None
     base_url: Url | None = None
     api_key: SecretStr | None = None
     model: str
@@ -93,6 +96,15 @@ class Lane(Section):
     cool_down_seconds: NonNegativeFloat = 60
     max_concurrent: PositiveInt | None = None
 
+    @property
+    def url(self) -> str:
+        return self.base_url or VENDOR_URLS[self.api]
+
+    @property
+    def speaks_responses(self) -> bool:
+        at_openai = self.api == "openai" and not self.base_url
+        return at_openai if self.responses is None else self.responses
+
     @model_validator(mode="before")
     @classmethod
     def _api_of_agent(cls, given: Any) -> Any:
@@ -102,6 +114,8 @@ class Lane(Section):
     def _suits_agent(self) -> Self:
         if (api := AGENT_APIS.get(self.agent, self.api)) != self.api:
             raise ValueError(f"`agent: {self.agent}` needs `api: {api}`")
+        if self.responses and self.api != "openai":
+            raise ValueError("`responses` needs `api: openai`")
         if self.agent == "command" and not self.command:
             raise ValueError("`agent: command` needs a `command`, such as [my-agent, --yes]")
         if self.agent == "builtin" and self.command:

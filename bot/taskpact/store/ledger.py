@@ -36,5 +36,5 @@ def charge(
     )
     sums = {"usd": spending.c.usd + usage.usd, "tokens": spending.c.tokens + tokens}
     connection.execute(day.on_conflict_do_update(index_elements=["repo", "day"], set_=sums))
-    totals = {name: runs.c[name] + amount for name, amount in usage}
+    totals = {name: runs.c[name] + amount for name, amount in usage.model_dump().items()}
     connection.execute(update(runs).where(runs.c.id == run_id).values(**totals))

@@ -37,7 +37,7 @@ def records_of(rows: list[Row], of_change: Groups, of_run: Groups) -> Iterator[R
 
 
 def usage_of(runs: list[Row]) -> Usage:
-    return Usage(**{name: sum(run[name] for run in runs) for name in Usage.model_fields})
+    return Usage(**{name: sum(run[name] for run in runs) for name in Usage().model_dump()})
 
 
 def _with_whole(task: Record, whole: Record) -> Record:

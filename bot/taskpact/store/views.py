@@ -14,7 +14,7 @@ from taskpact_policies.evidence import Usage
 from taskpact_policies.lifecycle.model import Pact
 from taskpact_policies.telemetry import Record
 
-_USAGE = [runs.c[name] for name in Usage.model_fields]
+_USAGE = [runs.c[name] for name in Usage().model_dump()]
 # The two endings mean that a worker took the run, and handed it back untouched.
 _STARTED = runs.c.started_at.is_not(None) & func.coalesce(runs.c.ending, "").not_in(
     ["recalled", "delayed"]
@@ -80,7 +80,7 @@ class Views:
 
     def gauges(self) -> dict[str, list[Row]]:
         count = func.count().label("value")
-        sums = (func.sum(runs.c[name]).label(name) for name in Usage.model_fields)
+        sums = (func.sum(runs.c[name]).label(name) for name in Usage().model_dump())
         return {
             "tasks": self._all(select(tasks.c.state, count).group_by(tasks.c.state)),
             "runs": self._all(

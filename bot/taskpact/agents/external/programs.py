@@ -78,6 +78,7 @@ def codex(lane: Lane, tools: Sequence[Tool], url: str, root: str) -> Launch:
         "check_for_update_on_startup": False,
         "analytics.enabled": False,
         "feedback.enabled": False,
+        "agents.enabled": False,  # newer models get subagents whatever `multi_agent` says
         "features.shell_tool": shell,
         **{f"features.{name}": False for name in _CODEX_OFF},
     }
@@ -89,7 +90,10 @@ def codex(lane: Lane, tools: Sequence[Tool], url: str, root: str) -> Launch:
         f'--config=projects={{{json.dumps(root)}={{trust_level="untrusted"}}}}',
         "-",
     ]
-    return Launch(argv, {}, [tool for tool in tools if not (shell and tool.name in _CLAUDE_TOOLS)])
+    served = [tool for tool in tools if not (shell and tool.name in _CLAUDE_TOOLS)]
+    # Codex may leave an MCP server's tools out of what it shows the model.
+    names = ", ".join(f"`mcp__{SERVER}__{tool.name}`" for tool in served)
+    return Launch(argv, {}, served, f"These tools are there, even if not listed: {names}.")
 
 
 def command(lane: Lane, tools: Sequence[Tool], url: str, root: str) -> Launch:

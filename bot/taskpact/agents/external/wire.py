@@ -39,6 +39,8 @@ class Tap:
             requests=1,
             prompt_tokens=count("prompt_tokens") or count("input_tokens", 0) + apart,
             cached_tokens=count("cached_tokens") or count("cache_read_input_tokens", 0),
+            cache_write_tokens=count("cache_write_tokens")
+            or count("cache_creation_input_tokens", 0),
             output_tokens=count("completion_tokens") or count("output_tokens", 0),
         )
 
@@ -46,10 +48,10 @@ class Tap:
         if not _OF_INTEREST.search(line):
             return
         text = line.decode(errors="replace").removeprefix("data:")
-        with suppress(ValueError, IndexError):
+        with suppress(ValueError, IndexError, RecursionError):
             start = [found.end() for found in _USAGE.finditer(text)][-1]
             self._count(json.JSONDecoder().raw_decode(text, start)[0])
-        with suppress(ValueError, AttributeError, LookupError, TypeError):
+        with suppress(ValueError, AttributeError, LookupError, TypeError, RecursionError):
             event = json.loads(text)
             if error := event.get("error") or event.get("response", {}).get("error"):
                 self.error = json.dumps({"error": error})

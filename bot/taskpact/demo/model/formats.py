@@ -32,6 +32,10 @@ def _with_ids(reply: Reply, request: Request) -> list[tuple[str, Call]]:
     return [(f"call_{turn}_{index}", one) for index, one in enumerate(reply.calls)]
 
 
+def _cache(reply: Reply) -> Json:
+    return {"cached_tokens": reply.cached_tokens, "cache_write_tokens": reply.cache_write_tokens}
+
+
 def _chat(reply: Reply, request: Request) -> dict[str, Any]:
     calls = [
         {"id": id_, "type": "function", "function": {"name": one.name, "arguments": one.arguments}}
@@ -49,7 +53,7 @@ def _chat(reply: Reply, request: Request) -> dict[str, Any]:
     if reply.prompt_tokens is not None:
         body["usage"] = {
             "prompt_tokens": reply.prompt_tokens,
-            "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
+            "prompt_tokens_details": _cache(reply),
             "completion_tokens": OUTPUT_TOKENS,
             "total_tokens": reply.prompt_tokens + OUTPUT_TOKENS,
         }
@@ -71,32 +75,39 @@ def _anthropic(reply: Reply, request: Request) -> dict[str, Any]:
     }
     if reply.prompt_tokens is not None:
         body["usage"] = {
-            "input_tokens": reply.prompt_tokens - reply.cached_tokens,
+            "input_tokens": reply.prompt_tokens - reply.cached_tokens - reply.cache_write_tokens,
+            "cache_creation_input_tokens": reply.cache_write_tokens,
             "cache_read_input_tokens": reply.cached_tokens,
             "output_tokens": OUTPUT_TOKENS,
         }
     return body
 
 
+def _item(id_: str, one: Call, request: Request) -> Json:
+    item = {"type": "function_call", "id": f"fc_{id_}", "call_id": id_, "name": one.name}
+    for space in request.definitions:
+        for tool in space.get("tools", []):
+            if tool["name"] == one.name:
+                item["namespace"] = space["name"]
+                if tool["type"] == "custom":  # it takes text, not JSON
+                    return item | {"type": "custom_tool_call", "input": one.arguments}
+    return item | {"arguments": one.arguments}
+
+
 def _responses(reply: Reply, request: Request) -> Json:
-    namespaces = {
-        inner["name"]: {"namespace": tool["name"]}
-        for tool in request.body.get("tools", [])
-        for inner in tool.get("tools", [])
-    }
-    output: list[Json] = [
-        {"type": "function_call", "call_id": id_, "name": one.name, "arguments": one.arguments}
-        | namespaces.get(one.name, {})
-        for id_, one in _with_ids(reply, request)
-    ]
+    output = [_item(id_, one, request) for id_, one in _with_ids(reply, request)]
     if reply.text:
-        content = [{"type": "output_text", "text": reply.text}]
-        output.insert(0, {"type": "message", "role": "assistant", "content": content})
+        content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+        message = {"type": "message", "id": f"msg_{len(request.messages)}", "role": "assistant"}
+        output.insert(0, message | {"content": content})
     body: Json = {"id": "scripted", "object": "response", "status": "completed", "output": output}
+    body |= {"created_at": 1, "model": request.body["model"]}
+    if reply.truncated:
+        body |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
     if reply.prompt_tokens is not None:
         body["usage"] = {
             "input_tokens": reply.prompt_tokens,
-            "input_tokens_details": {"cached_tokens": reply.cached_tokens},
+            "input_tokens_details": _cache(reply),
             "output_tokens": OUTPUT_TOKENS,
             "total_tokens": reply.prompt_tokens + OUTPUT_TOKENS,
         }
@@ -142,5 +153,9 @@ def _responses_events(body: Json) -> Iterator[str]:
     opening: Json = {"status": "in_progress", "output": [], "usage": None}
     yield _event("response.created", response=body | opening)
     for index, item in enumerate(body["output"]):
+        yield _event("response.output_item.added", output_index=index, item=item)
+        for part in item.get("content", ()):
+            place = {"item_id": item["id"], "output_index": index, "content_index": 0}
+            yield _event("response.output_text.delta", **place, delta=part["text"])
         yield _event("response.output_item.done", output_index=index, item=item)
-    yield _event("response.completed", response=body)
+    yield _event(f"response.{body['status']}", response=body)

@@ -16,6 +16,7 @@ class Reply:
     text: str = ""
     prompt_tokens: int | None = 1000
     cached_tokens: int = 0
+    cache_write_tokens: int = 0
     truncated: bool = False
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -47,8 +48,13 @@ class Request:
     body: dict[str, Any]
 
     @property
+    def definitions(self) -> list[dict[str, Any]]:
+        """Codex lists the tools of newer models in an item of the input."""
+        return [tool for one in (self.body, *self.messages) for tool in one.get("tools", [])]
+
+    @property
     def tools(self) -> list[str]:
-        offered = (one for tool in self.body.get("tools", []) for one in tool.get("tools", [tool]))
+        offered = (one for tool in self.definitions for one in tool.get("tools", [tool]))
         return [tool.get("function", tool).get("name") or tool["type"] for tool in offered]
 
     @property
@@ -75,7 +81,7 @@ class Request:
 
 
 def _is_models(message: dict[str, Any]) -> bool:
-    return message.get("role") == "assistant" or message.get("type") == "function_call"
+    return message.get("role") == "assistant" or message.get("type", "").endswith("_call")
 
 
 def _text(node: Any) -> str:

@@ -11,6 +11,8 @@ from typing import Any, Self
 from taskpact.demo.model.formats import render
 from taskpact.demo.model.replies import Reply, Request, failure
 
+GONE = 410  # a client would try again after a 400
+
 Step = Reply | Callable[[Request], Reply]
 
 
@@ -45,13 +47,13 @@ class ScriptedModel:
         step = self.pending.popleft() if self.pending else self.otherwise
         if step is None:
             self.unexpected.append(request)
-            return failure(400, f"The script has no reply for request {len(self.requests)}.")
+            return failure(GONE, f"The script has no reply for request {len(self.requests)}.")
         try:
             return step(request) if callable(step) else step
         except Exception as error:
             self._errors.append(error)
             self.unexpected.append(request)
-            return failure(400, f"The script failed: {error!r}")
+            return failure(GONE, f"The script failed: {error!r}")
 
 
 class _Server(ThreadingHTTPServer):
