@@ -15,7 +15,8 @@ x-taskpact: &taskpact
     TASKPACT_CONFIG: /run/secrets/settings
     TASKPACT_DATABASE_URL: postgresql://taskpact:${POSTGRES_PASSWORD:?set it in .env}@postgres/taskpact
   secrets: [settings, app_key]
-  # For bubblewrap's namespaces.
+  # For bubblewrap's namespaces. An Ubuntu host also needs a file in /etc/sysctl.d/ that holds
+  # kernel.apparmor_restrict_unprivileged_userns=0.
   security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 
 services:
