@@ -13,9 +13,11 @@ from taskpact_policies.spec.schema import TaskSpec
 from taskpact_policies.value import Value
 
 _NO_QUESTION = re.compile(
-    r"(i have |there are )?(|none|null|nil|nothing|n ?a|no( open)?( questions?| blockers?)?)"
-    r"( (at (this|the) (time|point|moment)|for now|so far|yet|(the )?\w+ is clear))?"
+    r"(i have |there are )?"
+    r"(|none|null|nil|nothing|n ?a|not applicable|no( open| further)?( questions?| blockers?)?)"
+    r"( (at (this|the) (time|point|moment)|for now|so far|yet))?"
 )
+_CLAUSE_END = re.compile(r"[.,;:(—–]| - ")  # noqa: RUF001
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{0,3}$")
 
 
@@ -28,7 +30,13 @@ class Echo(Value):
 
 
 def real_questions(entries: Iterable[str]) -> tuple[str, ...]:
-    return tuple(entry for entry in entries if not _NO_QUESTION.fullmatch(_wording(entry)))
+    """An entry that opens with "None" and asks nothing is a remark."""
+
+    def real(entry: str) -> bool:
+        opening = entry if "?" in entry else _CLAUSE_END.split(entry.strip(" -.,(*"))[0]
+        return not _NO_QUESTION.fullmatch(_wording(opening))
+
+    return tuple(filter(real, entries))
 
 
 def check_echo(
@@ -73,9 +81,17 @@ def _ends_an_allowed_path(
 ) -> bool:
     patterns = task.scope.allowed_paths
     meant = [path for path in (*patterns, *files) if f"/{path}".endswith(f"/{name}")]
-    if not meant and "/" not in name and _FILE_NAME.search(name):  # a file that is yet to be made
-        folders = (re.sub(r"/?[^/]*\*.*", "", pattern) for pattern in patterns)
-        meant = [f"{folder}/{name}" for folder in folders if not _FILE_NAME.search(folder)]
+    if name in files or name in task.scope.forbidden_paths:  # it names that file, and no other
+        return False
+    if not meant and _FILE_NAME.search(name):  # a file that is yet to be made
+        parent, _, file = f"/{name}".rpartition("/")
+        folders = {re.sub(r"/?[^/]*\*.*", "", pattern) for pattern in patterns}
+        folders |= {path.rpartition("/")[0] for path in files if parent}
+        meant = [
+            f"{folder}/{file}"
+            for folder in folders
+            if f"/{folder}".endswith(parent) and not _FILE_NAME.search(folder)
+        ]
     return bool(name.strip("*")) and any(not allowed.refusal(path, glob=True) for path in meant)
 
 

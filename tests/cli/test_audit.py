@@ -22,7 +22,7 @@ def test_each_rule_names_its_place(desk):
     }
     files = {f".claude/skills/{name}/SKILL.md": text for name, text in skills.items()}
     files[".claude/skills/two/unused.py"] = ""
-    files[".taskpact/roles/reviewer.md"] = "---\ntools: [verdict, bash]\nclosing: verdict\n---\nGo."
+    files[".taskpact/roles/reviewer.md"] = "---\ntools: [verdict, edit]\nclosing: verdict\n---\nGo."
     commit_files(desk / "repo", files)
     result = taskpact("audit", "--repo", "repo")
     assert result.exit_code == 1
@@ -34,7 +34,7 @@ def test_each_rule_names_its_place(desk):
         "links/SKILL.md:5: error: The link to `gone.md` is dead.",
         "one/SKILL.md:5: error: `big` is a hard-coded skill path.",
         "two/SKILL.md:1: error: It has the same description as `one/SKILL.md`.",
-        ".taskpact/roles/reviewer.md:1: error: A reviewer may not have `bash`",
+        ".taskpact/roles/reviewer.md:1: error: A reviewer may not have `edit`",
         "links/SKILL.md:1: warning: Its `description` has no trigger",
         "links/SKILL.md:5: warning: There is no file `shop/gone.py`.",
         "two/unused.py:1: warning: Its skill never mentions it.",

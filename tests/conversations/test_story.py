@@ -119,13 +119,13 @@ To go on, a maintainer comments:
 
     requests = world.model.requests
     assert [request.fresh for request in requests] == [True, False, True, True, False, False, True]
-    assert requests[0].tools == ["echo"]
+    assert requests[0].tools == requests[1].tools == ["echo", *requests[2].tools]
     assert "Keep amounts in cents." in requests[0].text
     assert "Totals are a cent off." not in requests[0].text
     assert "PRIVATE THOUGHT" not in requests[2].text
     assert "`shop/legacy/export.txt` is forbidden" in requests[4].last
     assert "printed `half-up`" in requests[5].last
-    assert requests[6].tools == ["read", "search", "verdict"]
+    assert requests[6].tools == ["read", "search", "bash", "verdict"]
     assert max(len(request.raw) for request in requests if request.fresh) <= 6000
 
     [pull] = world.repo.pulls()

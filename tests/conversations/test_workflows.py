@@ -78,13 +78,13 @@ def test_a_command_phase_sends_work_back_within_a_bound_and_roles_come_from_the_
     world.policy(
         "{max_attempts: 2, lanes: {planner: human}, workflow: [implementation, {name: lint, cmd: 'test -d tests'}]}"
     )
-    world.repo.push("main", {".taskpact/roles/reviewer.md": REVIEWER.replace("read", "bash")})
+    world.repo.push("main", {".taskpact/roles/reviewer.md": REVIEWER.replace("read", "edit")})
     issue = world.approved(reply(ECHO), reply(FIX, FINISH), reply(FINISH))
     assert "Attempt 2 failed" in world.replies()[0]
 
     world.model.add(reply(TEST, FINISH))
     world.say(issue, "/pact retry")
-    assert "A reviewer may not have `bash`" in world.replies()[0]
+    assert "A reviewer may not have `edit`" in world.replies()[0]
 
     world.repo.push("main", {".taskpact/roles/reviewer.md": REVIEWER})
     world.model.add(APPROVE)

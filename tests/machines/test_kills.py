@@ -8,6 +8,7 @@ import time
 import pytest
 
 from tests.support.bot import wait_for
+from tests.support.features import must_echo
 from tests.support.fleet import Fleet, agent
 
 pytestmark = pytest.mark.slow
@@ -19,7 +20,7 @@ def test_sessions_outlive_an_outage_and_are_taken_over_from_the_killed_and_the_s
     go, asked = threading.Event(), []
 
     def model(request):
-        if "write" in request.tools and not go.is_set():
+        if "write" in request.tools and not must_echo(request) and not go.is_set():
             asked.append(request)
             go.wait(300)
         return agent(request)

@@ -8,7 +8,7 @@ from tests.rules.samples import spec_with, task_of
 TASK = task_of(
     spec_with(4, "  allowed_paths: [shop/**, tests/*.py, My Docs/a.md, (app)/a.ts, Makefile]")
 )
-FILES = ["setup.py", "shop/money.py", "shop/legacy/a.py"]
+FILES = ["setup.py", "shop/money.py", "shop/legacy/a.py", "shop/tax/setup.py"]
 GOOD = Echo(
     will_change=["shop/money.py"],
     will_not_change=["shop/legacy/**"],
@@ -36,6 +36,7 @@ def faults(**fields):
         "shop/**",
         "money.py",
         "test_new.py: a new file",
+        "tax/new.py",
         "tests/*.py",
         "My Docs/a.md (a paragraph)",
         "(app)/a.ts",
@@ -86,4 +87,5 @@ def test_the_contracts_own_words_are_faithful_and_silence_is_not():
 def test_none_is_no_question():
     asked = "None of the files exist. Which is meant?"
     said = ["None", "N/A", "none.", "No open questions", "None - the contract is clear", "-", asked]
-    assert real_questions(said) == (asked,)
+    said += ["None. I know what to do.", "Not applicable", "(none)", "None of the tests ran"]
+    assert real_questions(said) == (asked, said[-1])

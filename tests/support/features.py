@@ -57,6 +57,10 @@ def echo(*paths, checks=1):
     )
 
 
+def must_echo(request):
+    return request.fresh and "echo" in request.tools
+
+
 def task_of(request):
     return "+".join(re.findall(r"(?m)^task_id: (\S+)", request.text))
 
@@ -72,7 +76,7 @@ class Crew:
             return reply(call("verdict", approve=True, findings=[]))
         name = task_of(request)
         files = self.files.get(name, {f"{name}.txt": name})
-        if request.tools == ["echo"]:
+        if must_echo(request):
             return reply(echo(*files))
         self.before_writing(request)
         writes = [call("write", path=path, content=text) for path, text in files.items()]

@@ -19,6 +19,7 @@ from taskpact.settings import Settings
 from taskpact.store.tables import runners, runs
 from tests.support import shop
 from tests.support.bot import wait_for
+from tests.support.features import must_echo
 from tests.support.github import FakeGitHub
 from tests.support.postgres import Postgres
 from tests.support.sandboxes import best_backend
@@ -31,7 +32,7 @@ def agent(request):
     if "verdict" in request.tools:
         return shop.APPROVE
     path = re.search(r"shop/rounding[\d-]*\.txt", request.text)[0]
-    calls = [shop.ECHO] if request.tools == ["echo"] else [shop.FIX, shop.FINISH]
+    calls = [shop.ECHO] if must_echo(request) else [shop.FIX, shop.FINISH]
     return reply(*(replace(c, arguments=c.arguments.replace(PATH, path)) for c in calls))
 
 

@@ -5,7 +5,7 @@ import re
 from taskpact_policies.redact import clip
 
 MAX_LINE_CHARACTERS = 300
-_CONTROL = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|\][^\a\x1b\n]*(\a|\x1b\\)|\([A-Z])")
+_CONTROL = re.compile(r"\x1b(\[[0-9:;?]*[A-Za-z]|\][^\a\x1b\n]*(\a|\x1b\\)|\([A-Z])")
 _FAILURE = re.compile(
     r"\bFAIL(ED|URE|S)?\b|\bERROR\b|^\s*not ok\b|^E {2,}|^_{3,} .* _{3,}$|[✖✗✕●]|\bpanic(ked)?\b"
     r"|\berror(\[\w+\]| TS\d+)?:|\w(Error|Exception):"

@@ -3,7 +3,6 @@
 import asyncio
 import secrets as randomness
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import suppress
 
 from taskpact.agents.files import argument, refusing
 from taskpact.agents.output import digest_of, readable
@@ -48,9 +47,12 @@ def bash_tool(
         )
         if len(text.encode()) > SHOWN_BYTES:
             where = f"/tmp/output-{randomness.token_hex(3)}.log"
-            with suppress(WorkspaceError):
+            try:
                 await write_scratch(tree, where, text.encode())
-            text = f"{digest_of(text, SHOWN_BYTES)}\n[The whole output is in {where}.]"
+                kept = f"The log, up to {MAX_LOG_BYTES // 10**6} MB, is in {where}."
+            except WorkspaceError as error:
+                kept = str(error)
+            text = f"{digest_of(text, SHOWN_BYTES)}\n[{kept}]"
         outcome = {
             None: f"Exit code {output.exit_code}.",
             "timeout": f"Stopped after {seconds} seconds; `timeout_seconds` allows more.",

@@ -141,8 +141,8 @@ class RunEnvironment:
         if down := await tree.terminal.assure():
             log, said = excerpt(down.text, self.secrets, MAX_LOG_BYTES), "A service is down."
             verdict = Verdict(status="failed", sentence=said, command=command, log=log)
-            shown = verdict.but(hidden=said) if check.hidden else verdict
-            return Tried(verdict=shown, exit_code=down.exit_code, stopped=True)
+            verdict = verdict.but(hidden=said) if check.hidden else verdict
+            return Tried(verdict=verdict, exit_code=down.exit_code, stopped=True)
         timeout = check.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
         output, report = await run_following(
             tree, command, timeout, {"TASKPACT_BASE": base}, check.junit, follow

@@ -134,6 +134,7 @@ class Knowledge(Value):
     failures: dict[str, str] = {}  # noqa: RUF012  (the end of each check's last failure)
     last_batch: str = ""
     notes: str = ""  # the agent's own words
+    seen: tuple[str, ...] = ()  # a short hash of each read and command, also of those not listed
     idle_rotations: int = 0  # in a row, with no new edit or knowledge
 
 

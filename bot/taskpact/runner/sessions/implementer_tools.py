@@ -100,9 +100,13 @@ class ImplementerTools:
         """Says at once if the command left something outside the scope."""
         self.commands[command.strip()] = output.exit_code
         self.recorder.ran(command, output.exit_code)
+        self._judged = None  # it may have mended what git ignores
         for check in visible(self.assignment.contract.acceptance):
-            if check.cmd.strip() in command:
-                self.recorder.checked(check.cmd, output.text if output.exit_code else None)
+            # `CHECK | tail` or `CHECK -k one` can exit 0 while the check still fails.
+            if output.exit_code and check.cmd.strip() in command:
+                self.recorder.checked(check.cmd, output.text)
+            elif check.cmd.strip() == command.strip():
+                self.recorder.checked(check.cmd, None)
         try:
             strays = set((await self.progress.edits()).strays)
         except WorkspaceError as error:
@@ -131,6 +135,8 @@ class ImplementerTools:
         if self._echoed:
             return "It was accepted already. Go on with the other tools."
         said.open_questions = list(real_questions(said.open_questions))
+        root = f"{self.progress.tree.shell.root}/"
+        said.will_change = [entry.replace(root, "") for entry in said.will_change]
         echo = Echo(
             **{
                 part: tuple(self._words(e, 1000) for e in entries[:MAX_ECHO_ENTRIES] if e.strip())

@@ -1,5 +1,6 @@
 """What a session learned, as the runner saw it, for the session that follows."""
 
+import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from taskpact.workspace.worktree import Worktree
 from taskpact_policies.lifecycle.runs import Knowledge
 
 MAX_ENTRIES = 40
+MAX_SEEN = 1000
 MAX_ENTRY_BYTES = 300
 MAX_NOTES_BYTES = 4000
 MAX_BATCH_BYTES = 12_000
@@ -31,9 +33,12 @@ class Recorder:
         self._failures = dict(before.failures)
         self._batch: list[str] = []
         self._last_batch: list[str] = []
-        if before.notes:  # they may have been written on another machine
+        # Notes from another machine replace those here. After a crash, those here are newer.
+        handed = tree.folder / "notes"
+        if before.notes and not (handed.exists() and handed.read_bytes() == before.notes.encode()):
             with suppress(WorkspaceError):
                 write_file(self._home, NOTES, before.notes.encode())
+                handed.write_bytes(before.notes.encode())
 
     def around(self, tool: Tool) -> Tool:
         async def call(arguments: BaseModel) -> str:
@@ -72,7 +77,7 @@ class Recorder:
         notes = before.notes
         with suppress(WorkspaceError):
             notes = words(read_file(self._home, NOTES).decode(errors="replace"), MAX_NOTES_BYTES)
-        learned = self._read.keys() - before.read or self._commands.keys() - before.commands.keys()
+        learned = sorted(set(map(_mark, [*self._read, *self._commands])) - set(before.seen))
         share = min(MAX_BATCH_BYTES, room) // max(len(self._last_batch), 1)
         return Knowledge(
             read=tuple(_latest(self._read)),
@@ -80,6 +85,7 @@ class Recorder:
             failures=self._failures,
             last_batch="\n".join(digest_of(words(c, 100_000), share) for c in self._last_batch),
             notes=notes,
+            seen=(*before.seen, *learned)[-MAX_SEEN:],
             idle_rotations=0 if edited or learned else before.idle_rotations + rotated,
         )
 
@@ -89,3 +95,7 @@ class Recorder:
 
 def _latest(entries: Iterable[str]) -> list[str]:
     return list(entries)[-MAX_ENTRIES:]
+
+
+def _mark(entry: str) -> str:
+    return hashlib.sha256(entry.encode()).hexdigest()[:8]

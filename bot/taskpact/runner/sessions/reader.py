@@ -11,7 +11,7 @@ from taskpact.agents.tools import Tool
 from taskpact.runner.environment import RunEnvironment, SetupFailed
 from taskpact.runner.lease import Assignment, RunInput
 from taskpact.runner.sessions.metering import meter
-from taskpact.runner.sessions.toolkit import open_toolkit
+from taskpact.runner.sessions.toolkit import hide_checks, open_toolkit
 from taskpact.settings import Lane
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.lifecycle.runs import Spent
@@ -87,13 +87,13 @@ def _once(environment: RunEnvironment, tree: Worktree) -> Callable[[], Awaitable
         nonlocal done
         if done:
             return ""
-        done, masks, tree.shell.masks = True, tree.shell.masks, []
+        done, tree.shell.masks = True, []
         try:
             await environment.set_up(tree)
         except SetupFailed as failure:
             return f"[{failure.verdict.sentence}]"
         finally:
-            tree.shell.masks = masks
+            await hide_checks(environment, tree)
         return ""
 
     return set_up

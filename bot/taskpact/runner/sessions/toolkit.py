@@ -31,9 +31,8 @@ class Toolkit:
 async def open_toolkit(
     environment: RunEnvironment, tree: Worktree, name: str, tasks: Sequence[TaskSpec] = ()
 ) -> AsyncIterator[Toolkit]:
-    role, policy = await _role(environment, name), environment.policy
-    if (shown := visible(policy.integration)) != policy.integration:
-        await tree.mask(POLICY_PATH, as_yaml(policy.but(integration=shown)).encode())
+    role = await _role(environment, name)
+    await hide_checks(environment, tree)
     skills, settings = await library(environment), environment.settings
     paths = await environment.mirror.files(environment.trusted)
     # The skills first, since a long AGENTS.md is cut.
@@ -43,6 +42,12 @@ async def open_toolkit(
         mcp_tools(settings.mcp, name) as outside,
     ):
         yield Toolkit(role, guidance, [*skills.tools(), *symbols, *outside])
+
+
+async def hide_checks(environment: RunEnvironment, tree: Worktree) -> None:
+    policy = environment.policy
+    if (shown := visible(policy.integration)) != policy.integration:
+        await tree.mask(POLICY_PATH, as_yaml(policy.but(integration=shown)).encode())
 
 
 async def _role(environment: RunEnvironment, name: str) -> Role:
