@@ -1,6 +1,7 @@
 """A command's output, as a model should read it."""
 
 import re
+from collections.abc import Sequence
 
 from taskpact_policies.redact import clip
 
@@ -34,3 +35,11 @@ def digest_of(text: str, max_bytes: int) -> str:
     kept = clip("\n".join(failures), max(max_bytes * 2 // 5 - 100, 0))
     between = f", except these lines:\n{kept}\n" if kept else " "
     return f"{head}[... {end - start} bytes cut{between}...]\n{tail}"
+
+
+def fitted(texts: Sequence[str], max_bytes: int) -> list[str]:
+    """The texts within one limit. What the short ones leave of their share goes to the long."""
+    sizes = sorted(len(text.encode()) for text in texts)
+    shares = ((max_bytes - sum(sizes[:at])) // (len(sizes) - at) for at in range(len(sizes)))
+    share = max(shares, default=0)
+    return [digest_of(text, share) for text in texts]

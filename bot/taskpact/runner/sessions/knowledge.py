@@ -8,7 +8,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from taskpact.agents.files import Read, Search
-from taskpact.agents.output import digest_of, readable
+from taskpact.agents.output import fitted, readable
 from taskpact.agents.tools import Tool, ToolRefusal
 from taskpact.runner.environment import RunEnvironment
 from taskpact.workspace.errors import WorkspaceError
@@ -78,12 +78,12 @@ class Recorder:
         with suppress(WorkspaceError):
             notes = words(read_file(self._home, NOTES).decode(errors="replace"), MAX_NOTES_BYTES)
         learned = sorted(set(map(_mark, [*self._read, *self._commands])) - set(before.seen))
-        share = min(MAX_BATCH_BYTES, room) // max(len(self._last_batch), 1)
+        batch = [words(call, 100_000) for call in self._last_batch]
         return Knowledge(
             read=tuple(_latest(self._read)),
             commands={command: self._commands[command] for command in _latest(self._commands)},
             failures=self._failures,
-            last_batch="\n".join(digest_of(words(c, 100_000), share) for c in self._last_batch),
+            last_batch="\n".join(fitted(batch, min(MAX_BATCH_BYTES, room))),
             notes=notes,
             seen=(*before.seen, *learned)[-MAX_SEEN:],
             idle_rotations=0 if edited or learned else before.idle_rotations + rotated,
