@@ -160,7 +160,8 @@ def test_any_program_can_be_the_agent(world):
     )
     assert world.repo.labels(issue) == {"task_verified"}
     requests = world.model.requests
-    assert [r.text.rpartition(" ")[2] for r in requests] == ["False", "True", "True", "False"]
+    # Only the echo is read-only. The reviewer's checkout is thrown away.
+    assert [r.text.rpartition(" ")[2] for r in requests] == ["False", "True", "True", "True"]
     assert "Not done." in requests[2].text
     assert world.change(issue).spent.turns == 3
     assert "Wrote the mode." in world.repo.pulls()[0].body
