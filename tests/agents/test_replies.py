@@ -137,7 +137,7 @@ async def test_a_stream_can_tell_of_an_overflow(bench):
 
 
 @chat
-@pytest.mark.parametrize("id_", ["", None, "same"])
+@pytest.mark.parametrize("id_", ["", None, "same", 7])
 async def test_each_call_goes_back_with_an_id_of_its_own(bench, model, id_):
     one = {
         "id": id_,
@@ -149,6 +149,24 @@ async def test_each_call_goes_back_with_an_id_of_its_own(bench, model, id_):
     called = [one["id"] for message in messages for one in message.get("tool_calls", ())]
     assert called == [message["tool_call_id"] for message in messages if message["role"] == "tool"]
     assert (ending.reason, len(set(called) - {""}), len(bench.notes)) == ("closed", 4, 4)
+
+
+@chat
+@pytest.mark.parametrize(("arguments", "notes"), [({"path": "a.py"}, ["a.py"]), (None, [])])
+async def test_arguments_need_not_be_a_string(bench, arguments, notes):
+    one = {"id": "a", "type": "function", "function": {"name": "note", "arguments": arguments}}
+    ending = await bench.run(with_message(tool_calls=[one]), FINISH)
+    assert (ending.reason, bench.notes) == ("closed", notes)
+
+
+@chat
+@pytest.mark.parametrize("words", ["The prompt is too long.", "Show the credit balance."])
+@pytest.mark.parametrize("status", [200, 400, 500])
+async def test_the_models_words_are_not_taken_for_the_servers(bench, words, status):
+    refused = failure(status, f"Failed to parse tool call arguments: {words}")
+    unusable = with_message(content=words, tool_calls=[{"id": "a"}])
+    ending = await bench.run(unusable if status == 200 else refused, FINISH)
+    assert ending.reason == "closed"
 
 
 @chat

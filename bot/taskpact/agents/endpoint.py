@@ -1,6 +1,7 @@
 """Asks a lane's model, and gives a whole, sound reply or says why there is none."""
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -17,6 +18,9 @@ from taskpact.agents.connection import LaneConnection
 from taskpact.agents.supervisor import ModelFault
 from taskpact.agents.vendors import model_of
 from taskpact.settings import Lane
+
+_REPLY = re.compile(r'"(choices|content|output)"\s*:')
+_ERROR = re.compile(r'"error"\s*:\s*[{"]')
 
 
 class Endpoint:
@@ -107,6 +111,8 @@ class Endpoint:
         body = carrier.tap.error or (carrier.whole or b"").decode(errors="replace")
         if carrier.status == 200 and _lacks_only_usage(body):
             return ModelResponse([])  # the supervisor names this fault
+        if carrier.status == 200 and _REPLY.search(body) and not _ERROR.search(body):
+            body = ""  # the model's words say nothing about the fault
         retry_after = getattr(error, "retry_after", None)
         raise self._connection.failure(carrier.status, body, redacted, retry_after) from None
 

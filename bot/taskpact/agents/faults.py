@@ -69,13 +69,14 @@ async def patiently(supervisor: Supervisor, request: Callable[[], Awaitable[T]])
 
 def is_overflow(status: int, body: str, *, has_served: bool) -> bool:
     """Once an endpoint has served a session, only the transcript changes: it grows."""
+    if _BAD_CALL.search(body):  # it may quote the call, which can hold any words
+        return False
     if status == 413 or _OVERFLOW.search(body):
         return True
     if not has_served or status not in _REJECTIONS:
         return False
     words = _sentence(body) or body.strip()
-    other_cause = _NO_CREDIT.search(body) or _BAD_CALL.search(body)
-    return not other_cause and (not words or bool(_SIZE.search(words)))
+    return not _NO_CREDIT.search(body) and (not words or bool(_SIZE.search(words)))
 
 
 def fault_of(
@@ -92,7 +93,7 @@ def fault_of(
     def passing(what: str) -> ModelFault:
         return ModelFault("provider", f"The model endpoint {what} {said}.", retry_after)
 
-    if status in _REJECTIONS and _BAD_CALL.search(body):
+    if _BAD_CALL.search(body):
         return passing("refused the model's own tool call")
     if status == 402 or _NO_CREDIT.search(body):
         return wrong("says that the account has no credit", "api_key", kind=NoCredit)

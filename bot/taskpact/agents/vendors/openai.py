@@ -1,5 +1,6 @@
 """OpenAI's two APIs, and the servers that follow them."""
 
+import json
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,10 +20,12 @@ OPENROUTER = "openrouter.ai"
 
 class _ChatModel(OpenAIChatModel):
     def validate_completion(self, response: Any) -> Any:
-        """pydantic-ai replaces an empty id, but refuses a reply that leaves one out."""
+        """pydantic-ai replaces an empty id, but refuses a call with a field of another type."""
         for choice in response.choices or ():
             for call in choice.message.tool_calls or ():
-                call.id = call.id or ""
+                call.id = str(call.id or "")
+                if not isinstance(call.function.arguments, str):
+                    call.function.arguments = json.dumps(call.function.arguments or {})
         return super().validate_completion(response)
 
 
