@@ -106,6 +106,16 @@ def test_doctor_tries_each_lane(desk, model):
     assert not (desk / "data").exists()
 
 
+@pytest.mark.parametrize("agent", ["builtin", "codex"])
+@pytest.mark.parametrize(
+    "words", ["request exceeds the available context size (512 tokens)", "Input is too big."]
+)
+def test_doctor_fails_a_context_that_no_session_fits_in(desk, model, monkeypatch, agent, words):
+    model.otherwise = lambda request: failure(400, words) if len(request.raw) > 512 * 4 else PING
+    monkeypatch.setenv("TASKPACT_LANES__DEFAULT__AGENT", agent)
+    assert "Raise the server's context size" in faults()["lane default"]
+
+
 def test_doctor_finds_a_broken_database_and_a_full_disk(desk, model, monkeypatch):
     model.add(PING, reply())
     (desk / "data").mkdir()
@@ -115,7 +125,7 @@ def test_doctor_finds_a_broken_database_and_a_full_disk(desk, model, monkeypatch
 
 
 def test_doctor_asks_as_the_agent_would_and_looks_for_its_program(desk, model, monkeypatch):
-    model.add(PING, PING)
+    model.add(*[PING] * 4)
     monkeypatch.setenv("TASKPACT_LANES__DEFAULT__AGENT", "codex")
     monkeypatch.setenv("TASKPACT_LANES__DEFAULT__COMMAND", '["true"]')
     assert faults() == {}

@@ -31,6 +31,9 @@ PING = ToolDefinition(
     parameters_json_schema={"type": "object", "properties": {}},
     strict=False,
 )
+# About what a session begins with: the agent's instructions and tools, and a brief.
+FIRST_TOKENS = {"builtin": 2000, "command": 2000, "claude-code": 6000, "codex": 10_000}
+TEN_TOKENS = " This sentence is only padding and needs no answer."
 NO_FORGE = "None is set. `taskpact serve` prints the link that registers a GitHub App."
 NO_LANE = "None is set, so people do the work. To add a model, set `lanes.default.model`."
 
@@ -114,20 +117,38 @@ def _program(lane: Lane) -> str | None:
 
 
 async def _ping(name: str, lane: Lane) -> tuple[int, bool]:
-    """The tokens counted, and whether the tool was called, in the API that the agent speaks."""
+    """The tokens counted, and whether the tool was called.
+
+    A second request has a real one's size, and follows a call, which some servers refuse. Since
+    the first was served, a refusal of its size is known in any words.
+    """
+    padding = TEN_TOKENS * (FIRST_TOKENS[lane.agent] // 10)
     if lane.agent == "codex":
-        tool = {"type": "function", "name": PING.name, "parameters": PING.parameters_json_schema}
-        said = [{"role": "user", "content": [{"type": "input_text", "text": QUESTION}]}]
-        async with aclosing(Upstream(name, lane, str)) as upstream:
-            tap = await upstream.sample("/v1/responses", {"input": said, "tools": [tool]})
-        return tap.finish().prompt_tokens, bool(tap.calls)
+        return await _ping_as_codex(name, lane, padding)
     history: list[ModelMessage] = [ModelRequest([UserPromptPart(QUESTION)])]
     async with aclosing(Endpoint(name, lane)) as endpoint:
         answer = await endpoint.request(history, [PING], str)
-        pongs = [ToolReturnPart(c.tool_name, "pong", c.tool_call_id) for c in answer.tool_calls]
-        if pongs and answer.usage.input_tokens:  # some refuse only a turn that follows a call
+        pongs = [
+            ToolReturnPart(call.tool_name, "Pong." + padding * (n == 0), call.tool_call_id)
+            for n, call in enumerate(answer.tool_calls)
+        ]
+        if pongs and answer.usage.input_tokens:
             await endpoint.request([*history, answer, ModelRequest(pongs)], [PING], str)
     return answer.usage.input_tokens, bool(answer.tool_calls)
+
+
+async def _ping_as_codex(name: str, lane: Lane, padding: str) -> tuple[int, bool]:
+    def asking(text: str) -> dict[str, object]:
+        tool = {"type": "function", "name": PING.name, "parameters": PING.parameters_json_schema}
+        said = {"role": "user", "content": [{"type": "input_text", "text": text}]}
+        return {"input": [said], "tools": [tool]}
+
+    async with aclosing(Upstream(name, lane, str)) as upstream:
+        tap = await upstream.sample("/v1/responses", asking(QUESTION))
+        tokens = tap.finish().prompt_tokens
+        if tap.calls and tokens:
+            await upstream.sample("/v1/responses", asking(QUESTION + padding))
+    return tokens, bool(tap.calls)
 
 
 async def _lane(name: str, lane: Lane) -> Verdict:
@@ -137,7 +158,10 @@ async def _lane(name: str, lane: Lane) -> Verdict:
         later = " If the settings are right, try again later." * (fault.cause == "provider")
         return _fault(fault.message + later)
     except End:
-        return _fault(f"Even a few lines overflow the context. Check `lanes.{name}.model`.")
+        return _fault(
+            f"A session's first request, of about {FIRST_TOKENS[lane.agent]:,} tokens, overflows "
+            f"the context. Raise the server's context size, or change `lanes.{name}.model`."
+        )
     if not tokens:
         return _fault(
             "The endpoint reports no token usage, which sessions rotate by. "
