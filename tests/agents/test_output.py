@@ -1,9 +1,9 @@
-from taskpact.agents.output import fitted
+from taskpact.agents.output import digest_of, fitted
 
 
 def test_short_results_leave_their_room_to_long_ones():
     long = "line\n" * 180
     assert fitted([long, "short"], 1000) == [long, "short"]
     cut = fitted([long, "short", long], 1000)
-    assert cut[1] == "short" and 700 < len("".join(cut)) <= 1000
+    assert cut == [digest_of(long, 497), "short", digest_of(long, 497)]
     assert fitted([], 1000) == []
