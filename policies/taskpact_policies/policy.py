@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from taskpact_policies.commits import Commits
 from taskpact_policies.spec.binder import Binder
 from taskpact_policies.spec.document import parse
 from taskpact_policies.spec.problem import Problem, in_order
@@ -66,6 +67,7 @@ class Policy(Value):
     coherence: Literal["graphs", "always"] = "graphs"
     merge: Literal["manual", "auto"] = "manual"
     merge_method: Literal["squash", "merge", "rebase"] = "squash"
+    commits: Commits = Commits()
     unspecified_prs: Literal["ignore", "pass", "fail"] = "ignore"
 
 

@@ -7,6 +7,7 @@ from taskpact.messages.feature import diagram
 from taskpact.messages.markdown import bullets, code, document, folded, quote, sentence, table, text
 from taskpact.messages.terms import paths, said_back
 from taskpact_policies.annealing import TITLE
+from taskpact_policies.commits import Commits
 from taskpact_policies.defuse import defuse, without_closing
 from taskpact_policies.echo import Echo
 from taskpact_policies.evidence import Usage
@@ -34,7 +35,9 @@ def pull_title(pact: Pact, change: Change) -> str:
     if not contract:
         return defuse(plain(pact.title, 200))
     whole = contract.shared.feature if change.kind == "feature" else None
-    title = defuse(plain(whole or f"{contract.task_id}: {contract.title}", 200))
+    commits = pact.facts.policy.commits
+    title = commits.subject_of(contract.tasks, contract.task_id, whole or contract.title)
+    title = defuse(plain(whole if whole and commits.subject == Commits().subject else title, 200))
     return f"{TITLE} {title}" if pact.annealing else title
 
 

@@ -80,6 +80,12 @@ def _regex(text: str) -> str:
     return text
 
 
+def _subject(text: str) -> str:
+    if "\n" in text.strip() or re.search("[{}]", re.sub(r"\{(type|task_id|title)\}", "", text)):
+        raise ValueError("is not a template")
+    return _uncurled(text.strip())
+
+
 class Guide(NamedTuple):
     """`rule` gives the text to keep, or raises ValueError with a clause. `prose` may hold `: `."""
 
@@ -181,6 +187,15 @@ GUIDES = {
     "coherence": Guide("`graphs` or `always`", "always"),
     "merge": Guide("`manual` or `auto`", "manual"),
     "merge_method": Guide("`squash`, `merge` or `rebase`", "squash"),
+    "commits": Guide("`sign_off`, `signed` or `subject`", "{sign_off: true}"),
+    "sign_off": Guide("`true` or `false`", "true"),
+    "signed": Guide("`true` or `false`", "true"),
+    "subject": Guide(
+        "one line in quotes, with any of `{type}`, `{task_id}` and `{title}`",
+        '"{type}: {title}"',
+        _subject,
+        prose=True,
+    ),
     "unspecified_prs": Guide("`ignore`, `pass` or `fail`", "ignore"),
 }
 

@@ -105,8 +105,10 @@ class Progress:
         if not edits.edited and self.assignment.change.head:
             return self.start
         tree = await mirror.overlay(edits.snapshot, self.start, edits.strays)
+        commits = self.environment.policy.commits
+        subject = commits.subject_of(contract.tasks, contract.task_id, contract.title[:200])
         message = defuse(
-            f"{contract.task_id}: {contract.title[:200]}\n\n{what}\n\n"
+            f"{subject}\n\n{what}\n\n"
             f"Taskpact-Contract: {contract.hash}\nTaskpact-Run: {self.assignment.run.id}"
         )
         commit = await mirror.commit(tree, [self.start], message)
