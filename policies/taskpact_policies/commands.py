@@ -37,6 +37,12 @@ COMMANDS = {
 }
 
 _CALL = re.compile(r"(?i)\s*/(?P<prefix>pact|taskpact)(?![\w/.-])[ \t\xa0]*(?P<name>\S*)")
+# Unlike "do not /pact approve", these can only be meant for us.
+_MEANT = re.compile(
+    r"(?i)(?:\s*(?:@\S+\s+)+/pact\s+|(?:.*/pact|\s*@\S+)\s+(?=approve\s+\S+@[0-9a-f]{12}))"
+    r"(?P<name>\S*)"
+)
+_PLACEHOLDER = re.compile(r"(?i)([\w-]+:\s*)?[\[<`]?(TEXT|guidance)[\]>`]?\.?")
 _TARGET = re.compile(rf"({TASK_ID.pattern})(?:@([0-9a-fA-F]{{12,64}}))?")
 _MARKDOWN = MarkdownIt("commonmark").disable(["escape", "entity"])
 
@@ -62,17 +68,19 @@ class Mistake(Value):
 
 def read_command(body: str) -> Command | Mistake | None:
     """None if the comment does not speak to us."""
-    if "pact" not in body.casefold():
+    if "pact" not in body.casefold() and not body.lstrip().startswith("@"):
         return None
     body = unify(body)
-    calls = [found for line in _spoken_lines(body) if (found := _CALL.match(line))]
+    lines = list(_spoken_lines(body))
+    calls = list(filter(None, map(_CALL.match, lines)))
+    calls = calls or list(filter(None, (_MEANT.match(line[:2000]) for line in lines)))
     if not calls:
         return None
     first = re.sub(r"\A(?:[ \t]*+\n)*+", "", body)
     indented = first.expandtabs(4).startswith("    ")
     if indented or not (call := _CALL.match(first)):
-        name = closest(calls[0]["name"], COMMANDS) or "help"
-        return _mistake("A command counts only at the start of a comment's first line.", name)
+        reason = "A command counts only at the start of a comment's first line."
+        return Mistake(reason=reason, usage=_alone(calls[0], body))
     command = _command(call, first[call.end() :])
     if isinstance(command, Mistake):
         return command
@@ -105,6 +113,10 @@ def _command(call: re.Match[str], rest: str) -> Command | Mistake:
         return _mistake(f"{found}; {hint}", meant or "help")
     if name == "answer" and not rest.strip():
         return _mistake("The answer is missing.", name)
+    if _PLACEHOLDER.fullmatch(rest.strip()):
+        if name in ("answer", "fix"):
+            return _mistake("Put your own words in place of `TEXT`.", name)
+        rest = rest if name == "approve" else ""
     targets = _targets(rest.partition("\n")[0]) if name == "approve" else ()
     if isinstance(targets, Mistake):
         return targets
@@ -117,11 +129,27 @@ def _targets(line: str) -> tuple[Target, ...] | Mistake:
         found = _TARGET.fullmatch(word)
         if not found:
             reason = "is not a task id, or an id with `@` and the 12 hex digits of its digest."
-            return _mistake(f"{code(word)} {reason}", "approve")
+            return Mistake(reason=f"{code(word)} {reason}", usage=_approval(line))
         target = Target(task_id=found[1], digest=found[2] and found[2].lower())
         if targets.setdefault(found[1].casefold(), target).digest != target.digest:
             return _mistake(f"{code(found[1])} is named twice, with different digests.", "approve")
     return tuple(targets.values())
+
+
+def _alone(call: re.Match[str], body: str) -> str:
+    """The command as it was typed, without what stood around it."""
+    name = closest(call["name"].casefold().rstrip(".:!,"), COMMANDS) or "help"
+    if name == "approve":
+        return _approval(call.string[call.end() :])
+    typed = re.search(rf"(?is)/pact\s+{re.escape(call['name'])}(.*)", body)
+    words = typed[1].rstrip("*\n ") if typed and name in ("answer", "fix", "plan") else ""
+    return f"/pact {name}{words}"
+
+
+def _approval(line: str) -> str:
+    """It keeps the digests that were typed, since those are what the maintainer has read."""
+    named = [found[0] for found in _TARGET.finditer(line) if found[2]]
+    return " ".join(["/pact approve", *named]) if named else COMMANDS["approve"].usage
 
 
 def _mistake(reason: str, name: str) -> Mistake:

@@ -4,6 +4,7 @@ import pytest
 
 from taskpact.demo.model import call, reply
 from tests.support import shop
+from tests.support.bot import wait_for
 from tests.support.shop import APPROVE, BRANCH, FINISH
 
 
@@ -72,3 +73,25 @@ def test_a_conflict_with_the_base_is_resolved_inside_the_scope(world):
 
     world.say(issue, "/pact merge")
     assert world.repo.read("main", "shop/rounding.txt") == "half-even, in cents\n"
+
+
+def test_the_agent_fixes_a_persons_pr_and_hears_more_while_it_works(world):
+    world.policy("review: false")
+    world.start()
+    theirs = world.repo.push("hers", {"shop/rounding.txt": "half-even\n"})
+    number = world.pull("maya", "hers", shop.body())
+    world.say(number, shop.approval())
+
+    def interrupted(request):
+        world.repo.comment(number, "maya", "/pact fix And say two.")
+        wait_for(lambda: len(world.change(number).asks) == 2)
+        return edit("1")
+
+    world.model.add(reply(shop.ECHO), interrupted, edit("2"))
+    world.say(number, "/pact fix Add notes.")
+    first, _, last = world.model.requests
+    assert "- Add notes." in first.text
+    assert not last.fresh and last.last.endswith("within the contract:\n- And say two.")
+    assert world.repo.read("hers", "tests/notes.txt") == "2"
+    assert world.change(number).head == world.repo.tip("hers") != theirs
+    assert (world.repo.labels(number), world.change(number).lent) == ({"task_verified"}, False)

@@ -35,9 +35,18 @@ def test_a_request_becomes_a_new_issue_that_waits_for_approval(world):
     assert list(world.repo.issues) == [1, 2]
     assert world.repo.labels(2) == {"pending_human"}
 
+    world.say(request, "/pact plan")
+    assert world.replies()[0].startswith("This has a plan already: #2.")
+    world.say(2, "/pact cancel")
     world.model.add(*[reply(call("propose", spec="task_id: T"))] * 4)
     world.say(request, "/pact plan")
     assert world.replies()[1].startswith("There is no plan. The planner's spec had errors 4 times.")
+
+    world.model.add(*shop.ONE_SESSION)
+    world.say(2, shop.approval())
+    world.say(2, "/pact merge")
+    assert world.replies() == ["Its plan, #2, is merged."]
+    assert not world.repo.issues[request].open
 
 
 @pytest.mark.slow

@@ -64,6 +64,7 @@ def test_the_table_drives_the_parser(entry):
         "do not /pact approve T-1",
         "/pact/file.py is broken",
         "/pacts",
+        "@maya please approve this",
     ],
 )
 def test_quotes_code_and_talk_are_not_commands(body):
@@ -78,6 +79,9 @@ def test_quotes_code_and_talk_are_not_commands(body):
         ("/pact", "`/pact` needs a command", "help"),
         ("/taskpact retry", "Commands start with `/pact`.", "retry"),
         ("/pact answer ", "The answer is missing.", "answer"),
+        ("/pact answer TEXT", "your own words", "answer"),
+        ("/pact answer T-1: TEXT", "your own words", "answer"),
+        ("/pact fix [TEXT]", "your own words", "fix"),
         ("/pact approve T-1@3fa9", "12 hex digits", "approve"),
         (f"/pact approve T-1 T-1@{'a' * 12}", "named twice", "approve"),
         ("Looks good.\n/pact approve T-1", "first line", "approve"),
@@ -92,6 +96,25 @@ def test_a_mistake_gets_a_reason_and_the_right_form(body, words, name):
     assert isinstance(mistake, Mistake)
     assert words in mistake.reason
     assert mistake.usage == COMMANDS[name].usage
+
+
+LINE = "/pact approve T-1@3fa91c2b07de"
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        (f"LGTM\n{LINE}", LINE),
+        (f"LGTM, {LINE}", LINE),
+        (f"{LINE} thanks!", LINE),
+        (f"@bot {LINE}", LINE),
+        (LINE.replace("/pact", "@bot"), LINE),
+        ("@bot /pact retry please", "/pact retry"),
+        ("Hm.\n/pact fix Use `cents`.\nAnd test it.", "/pact fix Use `cents`.\nAnd test it."),
+    ],
+)
+def test_a_command_amid_other_words_gets_the_exact_line(body, line):
+    assert read_command(body).usage == line
 
 
 PIECES = [

@@ -35,10 +35,13 @@ class Forge:
         if not by_bot:
             self._announce(number=number)
 
-    def comment(self, number, author, body):
-        now = int(self.clock())
-        self.said[number].append(Comment(next(self._ids), "comment", author, body, now, now))
+    def comment(self, number, author, body, stance=None):
+        now, kind = int(self.clock()), "review" if stance else "comment"
+        self.said[number].append(
+            Comment(id := next(self._ids), kind, author, body, now, now, stance)
+        )
         self.update(number, by_bot=author.is_us)
+        return f"{kind}-{id}"
 
     def move(self, ref, sha):
         self.witness.moved(ref, sha)

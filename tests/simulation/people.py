@@ -43,10 +43,12 @@ class Issue:
         self.forge.update(self.number, body=shop.body(spec))
         self.witness.wrote(self.number, set(digests(spec).values()))
 
-    def say(self, text, by=MAINTAINER, on=None):
+    def say(self, text, by=MAINTAINER, on=None, asks=None, stance=None):
         if by == MAINTAINER and text == "/pact merge":
             self.witness.merge_asked.add(self.number)
-        self.forge.comment(on or self.number, User(by), text)
+        key = self.forge.comment(on or self.number, User(by), text, stance)
+        if by == MAINTAINER:
+            self.witness.said.append((on or self.number, key, asks))
 
     def approve(self, by=MAINTAINER, bare=False):
         read = digests(self.spec)
@@ -94,9 +96,15 @@ class Issue:
         self.approve()
 
     def _command(self, random):
-        name = random.choice(["merge", "merge", "retry", "verify", "cancel", "fix it", "hlep"])
+        name = random.choice(["merge", "merge", "retry", "verify", "cancel", "fix", "hlep"])
         on = random.choice([self.number, *self._pulls()])
-        self.say(f"/pact {name}", random.choice([MAINTAINER, MAINTAINER, "eve"]), on)
+        by, wish = random.choice([MAINTAINER, MAINTAINER, "eve"]), f"Wish {len(self.witness.said)}"
+        if name != "fix":
+            self.say(f"/pact {name}", by, on)
+        elif on == self.number:
+            self.say(f"/pact fix {wish}", by, on, wish)
+        else:
+            self.say(wish, by, on, wish, "changes_requested")
 
     def _close_or_reopen(self):
         self.forge.update(self.number, open=not self.forge.threads[self.number].open)

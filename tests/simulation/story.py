@@ -12,6 +12,8 @@ def see_through(world, issues):
         world.settle()
         for issue in issues:
             _at_rest(world, issue)
+        ours = {n: [c.body for c in said if c.author.is_us] for n, said in world.forge.said.items()}
+        world.witness.at_rest(ours, sum(issue.pact.commands for issue in issues if issue.pact))
         if not (left := [issue for issue in issues if not _is_done(issue)]):
             return
         for issue in left:

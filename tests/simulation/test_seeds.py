@@ -6,7 +6,15 @@ import pytest
 
 from taskpact.flow.forge_cache import ForgeCache
 from taskpact.store import pacts
-from taskpact_policies.lifecycle import body, command_effects, merging, path_locks, stage, status
+from taskpact_policies.lifecycle import (
+    body,
+    command_effects,
+    merging,
+    path_locks,
+    stage,
+    status,
+    wanted,
+)
 from taskpact_policies.lifecycle.events import Ended
 from taskpact_policies.lifecycle.graph import Wait
 from tests.simulation.chaos import simulate
@@ -54,6 +62,7 @@ GUARDS = {
     "a run without a matching approval": (command_effects, "_authorise", nothing),
     "a run for a spec that is gone": (body, "_revise", without_drift),
     "a stale run's report was taken": (pacts.Pacts, "report", without_fence),
+    "neither work nor an answer": (wanted, "answer_the_waiting", nothing),
     "a comment was doubled": (ForgeCache, "ours", without_looking),
     "a merge that was not tested on the base's tip": (merging, "_integrate_anew", nothing),
     "a task began before its dependency was done": (stage, "unmet", without_dependencies),
@@ -63,6 +72,7 @@ GUARDS = {
 LIKELIER = {
     "a run without a matching approval": {"meddle": 0.9},
     "a stale run's report was taken": {"stall": 0.5, "overtake": 0},
+    "neither work nor an answer": {"meddle": 0.9},
     "a comment was doubled": {"error": 0.1},
     "a merge that was not tested on the base's tip": {"meddle": 0.3},
     "a task began before its dependency was done": {"shape": "graph"},

@@ -32,6 +32,8 @@ class Witness:
         self.passed = defaultdict(set)  # (gate, head): the base tips it passed on
         self.landed = {}  # branch: the head at which its PR was merged
         self.at_work = {}  # run: the paths that its session may write
+        self.said = []  # (thread, key, what is asked of the agent) of each command and review
+        self.delivered = set()  # the feedback that sessions were given
         self._runs, self._rewritten = set(), set()
         self.pass_began(None)
 
@@ -76,6 +78,17 @@ class Witness:
         clash = any(fnmatch(a, b) or fnmatch(b, a) for t in others for a in t for b in paths)
         require(not clash, "overlapping tasks ran at once")
         self.at_work[change.run.id] = paths
+        self.delivered |= set(change.work.feedback)
+
+    def at_rest(self, comments, obeyed):
+        """`comments` are the bot's, by thread; `obeyed` counts the commands that took effect."""
+        silent = [
+            words
+            for number, key, words in self.said
+            if not {f"reply-{key}", f"kept-{key}"} & set(map(key_of, comments[number]))
+        ]
+        lost = set(filter(None, silent)) - self.delivered
+        require(not lost and len(silent) <= obeyed, "a maintainer got neither work nor an answer")
 
     def moved(self, ref, new):
         if (old := self.history.refs.get(ref)) and old not in self.history.ancestors(new):

@@ -6,7 +6,7 @@ from taskpact.flow.execute import run_refs
 from taskpact.runner.outcomes import lost
 from taskpact.store.pacts import LeaseLost
 from taskpact_policies.evidence import Verdict
-from taskpact_policies.lifecycle.events import Ended, SessionBegan, Started
+from taskpact_policies.lifecycle.events import Ended, Heard, SessionBegan, Started
 from taskpact_policies.lifecycle.runs import (
     Checkpoint,
     Context,
@@ -86,6 +86,8 @@ class Worker:
             yield True
             return Outcome(name="caught_up", head=head, conflicts=())
         self._report(ref, SessionBegan(change.run.id))
+        if change.asks:
+            self._report(ref, Heard(change.run.id, tuple(ask.key for ask in change.asks)))
         world.witness.session_began(ref.number, change, contract)
         yield True
         if world.fate.strikes("fault"):

@@ -93,14 +93,16 @@ class Life:
         return self.see(event(self.change.run.id, *fields))
 
     def start(self):
-        return self.report(events.Started, "runner")
+        # A session that starts has in its brief what was asked so far.
+        asks = () if self.change.run.runner else tuple(ask.key for ask in self.change.asks)
+        return self.report(events.Started, "runner").report(events.Heard, asks)
 
     def end(self, **outcome):
         return self.start().report(events.Ended, Outcome(name="finished", **outcome))
 
-    def finish(self, head=HEAD, summary="Done."):
+    def finish(self, head=HEAD, summary="Done.", **outcome):
         """The session finishes, and its head reaches the branch and a PR."""
-        self.end(head=head, done=DoneSignal(head=head, summary=summary, checks=()))
+        self.end(head=head, done=DoneSignal(head=head, summary=summary, checks=()), **outcome)
         return self.push(head).see(events.PullOpened(self.change.key, PR))
 
     def push(self, tip):

@@ -35,6 +35,8 @@ class BuiltinAgent:
         async with aclosing(self._endpoint):
             while True:
                 tools = supervisor.begin_turn()
+                if said := await supervisor.news():
+                    news.append(UserPromptPart(said))
                 history.append(ModelRequest(news, instructions=instructions))
                 response = await self._ask(supervisor, history, tools)
                 results = await supervisor.take_turn(_usage(response), _calls(response))

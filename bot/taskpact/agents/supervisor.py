@@ -45,6 +45,10 @@ async def _for_ever() -> None:
     await asyncio.Event().wait()
 
 
+async def _no_news() -> str:
+    return ""
+
+
 async def _ignore(turn: Turn) -> None:
     return None
 
@@ -64,6 +68,7 @@ class Session:
     should_stop: Callable[[], Awaitable[bool]] = _never
     before_tools: Callable[[], Awaitable[object]] = _never  # raises if the session is stale
     interrupted: Callable[[], Awaitable[None]] = _for_ever
+    news: Callable[[], Awaitable[str]] = _no_news  # from people, for the next request
     on_turn: Callable[[Turn], Awaitable[None]] = _ignore
     secrets: Sequence[str] = field(default=(), repr=False)
 
@@ -143,6 +148,9 @@ class Supervisor:
         if closing not in offered:
             return f"Nobody reads a reply in prose. Call {_named(offered)}."
         return f"Nobody reads a reply in prose. Go on with the tools, or call `{closing}` to end."
+
+    async def news(self) -> str:
+        return self.redacted(await self._session.news())
 
     def redacted(self, text: str) -> str:
         return redact(text, self._session.secrets)

@@ -8,7 +8,7 @@ from taskpact.messages.markers import STATUS, status_origin
 from taskpact.store.inbox import Inbox
 from taskpact.store.pacts import PRESS
 from taskpact_policies.commands import Command, Mistake, read_command
-from taskpact_policies.lifecycle.events import Amnesia, Commanded, Event, Skipped
+from taskpact_policies.lifecycle.events import Amnesia, Commanded, Event, Reviewed, Skipped
 from taskpact_policies.lifecycle.model import Pact
 from taskpact_policies.redact import clip, redact
 from taskpact_policies.spec.digest import digest
@@ -33,6 +33,8 @@ async def read_commands(
         said = None
         if not (old or comment.author.is_bot or cache.ours(number, f"reply-{key}")):
             said = await _commanded(pact, cache, reading, number, comment)
+            if not said and _only_comments(comment) and await cache.can_write(comment.author.login):
+                events.append(Reviewed(number))
         if said:
             events.append(said)
         else:
@@ -47,7 +49,9 @@ async def _commanded(
     pact: Pact, cache: ForgeCache, reading: Reading | None, number: int, comment: Comment
 ) -> Commanded | None:
     command, login = read_command(comment.body), comment.author.login
-    implied = not command and comment.stance == "changes_requested" and pact.had_spec
+    # On a person's PR, a review speaks to that person.
+    ours = any(c.pr == number and c.kind != "adopted" for c in pact.changes.values())
+    implied = not command and comment.stance == "changes_requested" and ours
     if implied:
         command = Command(name="fix")
     elif not command:
@@ -97,6 +101,10 @@ async def _feedback(cache: ForgeCache, number: int) -> tuple[tuple[str, str], ..
             if not (author.is_bot or author.is_us) and await cache.can_write(author.login)
         ]
     )
+
+
+def _only_comments(comment: Comment) -> bool:
+    return comment.kind == "review" and not comment.stance
 
 
 def _key(comment: Comment) -> str:

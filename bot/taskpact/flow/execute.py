@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
@@ -24,7 +24,7 @@ from taskpact.store.runners import Outage
 from taskpact.workspace import Remote, SandboxUnavailable, WorkspaceError
 from taskpact_policies.lifecycle.budget import used_up
 from taskpact_policies.lifecycle.events import Ended, RunEvent, SessionBegan, Started
-from taskpact_policies.lifecycle.model import Pact, Ref
+from taskpact_policies.lifecycle.model import Ask, Pact, Ref
 from taskpact_policies.lifecycle.runs import Outcome, OutcomeName, Run
 from taskpact_policies.lifecycle.wanted import wish_of
 
@@ -52,6 +52,7 @@ class RunLease:
     lane: str = ""  # none for a gate without a model
     stopped_by: OutcomeName = "stopped"
     began: bool = False  # an agent has been at work, so there may be edits to save
+    asks: Sequence[Ask] = ()
 
     async def report(self, event: RunEvent) -> None:
         self.began |= isinstance(event, SessionBegan)
@@ -82,6 +83,7 @@ class RunLease:
             return True
         change = pact.changes.get(run.job.change) if run.job.kind == "session" else None
         contract = pact.contract(change) if change else None
+        self.asks = change.asks if change else ()
         if self.lane and change and contract and "max_usd" in used_up(change, contract, pact.facts):
             self.stopped_by = "max_usd"
         elif self.lane:
@@ -190,6 +192,7 @@ def _assignment(lease: RunLease, pact: Pact, run: Run) -> Assignment | None:
         contract=contract,
         facts=pact.facts.but(policy=pact.policy),
         run_ref=run_refs(pact.ref) + run.id,
+        asks=lambda: lease.asks,
         lane_name=lease.lane,
         lane=lease.services.settings.lanes.get(lease.lane),
         lease=lease,

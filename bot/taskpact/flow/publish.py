@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from taskpact.flow.checks import fingerprint, in_doubt, owed_checks
+from taskpact.flow.checks import in_doubt, owed_checks
 from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.services import Services
 from taskpact.forges.protocol import Label, Refused
+from taskpact.messages.description import described
 from taskpact.messages.feature import plan_issue
 from taskpact.messages.labels import LABELS, label_of
-from taskpact.messages.markers import STATUS, status_origin
-from taskpact.messages.notices import notice_comment
+from taskpact.messages.markers import STATUS, key_of, status_origin
+from taskpact.messages.notices import notice_comment, without_stale_offer
 from taskpact.messages.pull import pull_body, pull_title
 from taskpact.messages.status import status_comment
 from taskpact_policies.lifecycle.events import (
@@ -22,7 +23,7 @@ from taskpact_policies.lifecycle.events import (
     Shown,
 )
 from taskpact_policies.lifecycle.model import Change, Pact, Receipt
-from taskpact_policies.lifecycle.notices import CheckpointTaken, Notice
+from taskpact_policies.lifecycle.notices import CheckpointTaken, Notice, Reply
 from taskpact_policies.lifecycle.record import record
 from taskpact_policies.lifecycle.stage import Stage, stage
 
@@ -45,6 +46,8 @@ class Publisher:
             self._pulls,
             self._status,
             self._label,
+            self._stale_offers,
+            self._close_request,
         ]
         refusals = []
         for step in steps:
@@ -112,7 +115,7 @@ class Publisher:
     async def _open_pulls(self) -> None:
         for change in filter(self._wants_pull, self.pact.changes.values()):
             number = await self.repo.find_pull(change.branch)
-            title, body = pull_title(self.pact, change), pull_body(self.pact, change)
+            title, body = described(pull_title(self.pact, change), pull_body(self.pact, change))
             if number:
                 await self._note(PullOpened(change.key, number))
                 self.learned = True
@@ -125,19 +128,18 @@ class Publisher:
                     self.learned = True
                 continue
             await self._note(PullOpened(change.key, number))
-            await self._note(Shown(f"pull:{number}", Receipt(fingerprint=fingerprint(title, body))))
 
     async def _pulls(self) -> None:
         for change in self.pact.changes.values():
             thread = self.cache.threads.get(change.pr or 0)
-            if change.kind == "adopted" or not thread or not thread.pull or not thread.open:
+            if change.kind == "adopted" or not thread or not thread.pull:
                 continue
-            title, body = pull_title(self.pact, change), pull_body(self.pact, change)
-            slot, receipt = f"pull:{thread.number}", Receipt(fingerprint=fingerprint(title, body))
-            if self.pact.receipts.get(slot) != receipt and not self._can_wait():
-                await self.repo.edit_pull(thread.number, title, body)
-                await self._note(Shown(slot, receipt))
-            await self._draft(change, thread.number, thread.pull.draft)
+            shown = thread.title, thread.body.replace("\r\n", "\n").strip()
+            due = described(pull_title(self.pact, change), pull_body(self.pact, change), *shown)
+            if due != shown and not self._can_wait():
+                await self.repo.edit_pull(thread.number, *due)
+            if thread.open:
+                await self._draft(change, thread.number, thread.pull.draft)
 
     async def _draft(self, change: Change, number: int, is_draft: bool) -> None:
         """Acts once per change of state, so that it never fights a person over the switch."""
@@ -171,3 +173,22 @@ class Publisher:
         remove = [other for other in LABELS if other in thread.labels and other != name]
         if add or remove:
             await self.repo.relabel(thread.number, add, remove)
+
+    async def _stale_offers(self) -> None:
+        current = [task.live.name for task in self.pact.tasks.values() if task.live]
+        for comments in self.cache.comments.values() if current else ():
+            for comment in comments:
+                if comment.author.is_us and key_of(comment.body) != STATUS:
+                    body = without_stale_offer(comment.body.strip(), current)
+                    if body != comment.body.strip() and not self._can_wait():
+                        await self.repo.edit_comment(comment.id, body)
+
+    async def _close_request(self) -> None:
+        """Once, so that people can open it again."""
+        pact, slot = self.pact, f"plan:{self.pact.plan}"
+        if pact.issues.get(pact.plan or 0) == "done" and slot not in pact.receipts:
+            if pact.open:
+                done = Reply(number=pact.ref.number, sentence=f"Its plan, #{pact.plan}, is merged.")
+                await self._post(pact.ref.number, f"done-{pact.plan}", done)
+                await self.repo.close_issue(pact.ref.number)
+            await self._note(Shown(slot, Receipt(fingerprint="closed")))

@@ -1,5 +1,7 @@
 """The comments that are posted once: replies, calls for a person, and checkpoints."""
 
+import re
+from collections.abc import Collection
 from typing import assert_never
 
 from taskpact.messages.evidence import evidence
@@ -22,6 +24,9 @@ from taskpact_policies.phrases import count
 
 WHO = {"writer": "maintainers", "writer_or_author": "maintainers, the author", "anyone": "anyone"}
 MAX_JSON_BYTES = 45_000
+OUTDATED = "_The spec has changed since. The status comment says what to approve._"
+_NAMED = re.compile(r".+@[0-9a-f]{12}")
+_OFFER = re.compile(r"(?m)^```\n/pact approve (.*)\n```\Z")
 
 
 def notice_comment(key: str, notice: Notice) -> str:
@@ -63,7 +68,7 @@ def _summons(summons: Summons) -> str:
         *map(quote, summons.questions),
         _amendment(summons.amendment) if summons.amendment else "",
         *(evidence(summons.evidence) if summons.evidence else ()),
-        closing=_command(summons.command),
+        closing="\n\n".join(filter(None, [_command(summons.command), sentence(summons.otherwise)])),
     )
 
 
@@ -125,3 +130,14 @@ def _json(checkpoint: Checkpoint) -> str:
         parts[name] = longest[: len(longest) // 2]
         checkpoint = checkpoint.but(diff=parts.pop("diff"), handoff=checkpoint.handoff.but(**parts))
     return whole
+
+
+def without_stale_offer(body: str, current: Collection[str]) -> str:
+    """`current` names the tasks as the spec has them now, each with its digest."""
+
+    def mended(offer: re.Match[str]) -> str:
+        named = filter(None, map(_NAMED.match, offer[1].casefold().split()))
+        stale = {name[0] for name in named} - {name.casefold() for name in current}
+        return OUTDATED if stale else offer[0]
+
+    return _OFFER.sub(mended, body)

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 from taskpact.messages.evidence import WORDS
 from taskpact.messages.feature import diagram
-from taskpact.messages.markdown import bullets, code, document, folded, quote, sentence, table, text
+from taskpact.messages.markdown import (
+    bullets,
+    code,
+    code_block,
+    document,
+    folded,
+    quote,
+    sentence,
+    table,
+    text,
+)
 from taskpact.messages.terms import paths, said_back
 from taskpact_policies.annealing import TITLE
 from taskpact_policies.commits import Commits
@@ -20,6 +30,7 @@ from taskpact_policies.policy import Policy
 from taskpact_policies.proof.sides import is_test_side
 from taskpact_policies.spec.digest import short
 
+MAX_BODY_BYTES = 45_000  # of a forge's 65,536, so that people have room too
 STANDING = {
     "verified": "Verified.",
     "done": "Merged.",
@@ -31,9 +42,10 @@ STANDING = {
 
 
 def pull_title(pact: Pact, change: Change) -> str:
-    contract = pact.contract(change)
-    if not contract:
+    terms = tuple(task.terms for task in pact.tasks_of(change) if task.terms)
+    if not terms:
         return defuse(plain(pact.title, 200))
+    contract = pact.contract(change) or Contract(terms=terms, worktree="", branch=change.branch)
     whole = contract.shared.feature if change.kind == "feature" else None
     commits = pact.facts.policy.commits
     title = commits.subject_of(contract.tasks, contract.task_id, whole or contract.title)
@@ -42,27 +54,30 @@ def pull_title(pact: Pact, change: Change) -> str:
 
 
 def pull_body(pact: Pact, change: Change) -> str:
-    now, contract, work = change_status(pact, change), pact.contract(change), change.work
+    now, work = change_status(pact, change), change.work
     settled = now.state in STANDING
     standing = (
         f"**{STANDING[now.state]}** {sentence(now.reason)}" if settled else "**Not verified yet.**"
     )
     where = f" The spec and its status are in #{pact.ref.number}." * (not pact.gone)
-    blocks = [standing + where]
-    if contract:
-        parts = list(pact.changes.values()) if change.kind == "feature" else [change]
-        blocks += [
-            *_tasks(pact, change),
-            _approvals(pact, change, contract),
-            _results(pact, change) if settled else "",
-            _edited_tests(parts, pact.facts.policy),
-            f"The agent's closing words:\n\n{quote(work.done.summary)}" if work.done else "",
-            folded("How the agent restated the task", _echo(work.echo)) if work.echo else "",
-            _cost(parts),
-        ]
+    parts = list(pact.changes.values()) if change.kind == "feature" else [change]
+    blocks = [
+        standing + where,
+        *map(quote, now.questions),
+        f"To go on, a maintainer comments:\n{code_block(now.command)}" if now.command else "",
+        sentence(now.otherwise),
+        *_tasks(pact, change),
+        _approvals(pact, change),
+        _results(pact, change) if now.state in ("verified", "done", "blocked") else "",
+        _edited_tests(parts, pact.facts.policy),
+        _answers(change),
+        f"The agent's closing words:\n\n{quote(work.done.summary)}" if work.done else "",
+        folded("How the agent restated the task", _echo(work.echo)) if work.echo else "",
+        _cost(parts),
+    ]
     closes = f"Closes #{pact.ref.number}" if not pact.feature or change.kind == "feature" else ""
     # A squash may make this a commit message, where code spans protect nothing.
-    return document(*map(without_closing, blocks), closing=closes)
+    return document(*map(without_closing, blocks), closing=closes, limit=MAX_BODY_BYTES)
 
 
 def merge_title(title: str, number: int) -> str:
@@ -77,9 +92,10 @@ def merge_message(pact: Pact, change: Change) -> str:
 
 def _tasks(pact: Pact, change: Change) -> list[str]:
     said = {
-        task.id: said_back(task.approval.terms.task, pact.facts.policy)
+        task.id: said_back(terms.task, pact.facts.policy)
         for task in pact.tasks_of(change)
-        if task.approval
+        if (terms := task.approval.terms if task.approval else task.live)
+        if task.approval or change.kind != "feature"
     }
     if change.kind != "feature":
         return list(said.values())
@@ -91,7 +107,17 @@ def _tasks(pact: Pact, change: Change) -> list[str]:
     ]
 
 
-def _approvals(pact: Pact, change: Change, contract: Contract) -> str:
+def _answers(change: Change) -> str:
+    asked = (
+        f"**Asked:** {sentence(' '.join(one.questions))} **{text(one.by)}:** {sentence(one.text)}"
+        for one in change.answers
+    )
+    return bullets(asked)
+
+
+def _approvals(pact: Pact, change: Change) -> str:
+    if not (contract := pact.contract(change)):
+        return ""
     approvals = (task.approval for task in pact.tasks_of(change) if task.approval)
     said = " ".join(f"{code(one.by)} approved {code(one.terms.name)}." for one in approvals)
     return f"{said} The contract is {code(short(contract.hash))}."

@@ -164,4 +164,6 @@ def _next(pact: Pact) -> str:
     commands = (now.command for now in states if now.command)
     lines = [approval if c.startswith("/pact approve") else c for c in commands]
     fences = [code_block(line, limit=20_000) for line in dict.fromkeys(lines) if line]
-    return "\n".join(["To go on, a maintainer comments:", *fences]) if fences else ""
+    first = "\n".join(["To go on, a maintainer comments:", *fences]) if fences else ""
+    others = dict.fromkeys(sentence(now.otherwise) for now in states)
+    return "\n\n".join(filter(None, [first, *others]))

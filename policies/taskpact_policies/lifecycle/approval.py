@@ -30,7 +30,10 @@ def approve(pact: Pact, targets: tuple[Target, ...], by: str, vouched: bool, now
         task.approval = Approval(terms=terms, by=by, at=now)
         task.previous, task.drifted, task.cancelled = None, False, False
         for change in filter(None, [pact.change_of(task), pact.feature]):
-            change.work, change.round = Work(), change.round + 1
+            # Feedback is about the PR, and the new contract may be what makes room for it.
+            change.work, change.round = Work(feedback=change.work.feedback), change.round + 1
+            for ask in change.asks:
+                ask.heard = False
             # The new scope may be wider, so it queues anew once the old run is out of the way.
             change.holds_paths &= bool(change.run and change.run.runner)
             resume(change)

@@ -7,7 +7,8 @@ from taskpact_policies.lifecycle.approval import CommandRefusal, approval_line, 
 from taskpact_policies.lifecycle.branches import resume, withdraw
 from taskpact_policies.lifecycle.events import Amnesia, Commanded
 from taskpact_policies.lifecycle.landing import MergeOrder
-from taskpact_policies.lifecycle.model import WHOLE, Answer, Change, Pact
+from taskpact_policies.lifecycle.lending import lend
+from taskpact_policies.lifecycle.model import WHOLE, Answer, Ask, Change, Pact
 from taskpact_policies.lifecycle.notices import Help, Reply
 from taskpact_policies.lifecycle.phases import recall_implementer, remaining
 from taskpact_policies.lifecycle.planning import ask_for_plan, decide
@@ -18,8 +19,8 @@ from taskpact_policies.lifecycle.staffing import (
     bot_works_on,
     needs_session,
 )
-from taskpact_policies.lifecycle.stage import BLOCKED, QUEUED, UNCONSENTED, Stage, stage
-from taskpact_policies.lifecycle.status import ACCEPT, GONE, change_status
+from taskpact_policies.lifecycle.stage import BLOCKED, QUEUED, Stage, stage
+from taskpact_policies.lifecycle.status import ACCEPT, FIX, GONE, change_status
 from taskpact_policies.phrases import series
 from taskpact_policies.proof.verdict import open_keys, with_accepted
 from taskpact_policies.workflow import IMPLEMENTATION
@@ -35,7 +36,9 @@ def obey(pact: Pact, event: Commanded, now: float) -> None:
     command, key = event.command, f"reply-{event.key}"
     try:
         if isinstance(command, Mistake):
-            raise CommandRefusal(command.reason, command.usage)
+            template = command.usage == COMMANDS["approve"].usage
+            line = approval_line(pact) if template else None
+            raise CommandRefusal(command.reason, line or command.usage)
         if command.name == "help":
             if _gets_reply(pact, event, "help"):
                 pact.outbox[key] = Help(number=event.number)
@@ -53,7 +56,7 @@ def obey(pact: Pact, event: Commanded, now: float) -> None:
                 f"Only the first command counted, not `/pact {command.ignored[0]}`."
             )
     except CommandRefusal as refusal:
-        if not event.implied and _gets_reply(pact, event, "refusal"):
+        if (event.can_write or not event.implied) and _gets_reply(pact, event, "refusal"):
             pact.outbox[key] = Reply(
                 number=event.number, sentence=refusal.sentence, command=refusal.command
             )
@@ -83,6 +86,8 @@ def _authorise(pact: Pact, event: Commanded, command: Command) -> None:
         raise CommandRefusal(f"`/pact {command.name}` needs write permission on this repository.")
     if pact.gone:
         raise CommandRefusal(GONE)
+    if pact.changes and command.name != "approve" and not _addressed(pact, event):
+        raise CommandRefusal("This is merged already. Put what is left into a new issue.")
     if not pact.open:
         raise CommandRefusal("This is closed. Reopen it first.")
 
@@ -90,6 +95,8 @@ def _authorise(pact: Pact, event: Commanded, command: Command) -> None:
 def _addressed(pact: Pact, event: Commanded) -> list[Change]:
     """On a task's own PR a command means that task; on the issue, all of them."""
     changes = [change for change in pact.changes.values() if not change.merged]
+    if pact.feature and pact.feature.merged:
+        return []
     own = [c for c in pact.changes.values() if c.pr == event.number and c.key in pact.tasks]
     return [change for change in own if not change.merged] if own else changes
 
@@ -108,8 +115,7 @@ def _answer(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     ]
     if not asking:
         raise CommandRefusal("No question is open here.")
-    named = command.text.partition(":")[0].strip().lower()
-    asking = [pair for pair in asking if pair[0].key == named] or asking
+    asking = [pair for pair in asking if pair[0].key == _named(command.text)] or asking
     change, hold = asking[0]
     if len(asking) > 1:
         raise CommandRefusal(
@@ -214,23 +220,43 @@ def _cancel(pact: Pact, event: Commanded, command: Command, now: float) -> None:
 
 
 def _fix(pact: Pact, event: Commanded, command: Command, now: float) -> None:
-    change = _pull_addressed(pact, event)
-    if not bot_works_on(pact, change):
-        raise CommandRefusal(
-            "No agent works on this PR. Push the fix yourself, and the gates run again."
-        )
-    if stage(pact, change) in UNCONSENTED:
-        raise CommandRefusal("The spec as it stands needs approval.", approval_line(pact))
+    change = _to_fix(pact, event, command.text)
     fresh = {key: words for key, words in event.feedback if key not in pact.heard}
     notes = [words for words in (*fresh.values(), command.text) if words]
-    if not notes:
-        raise CommandRefusal("There is no new review feedback. Say what to fix.", "/pact fix TEXT")
+    if not notes and not change.asks:
+        raise CommandRefusal("There is no new review feedback. Say what to fix.", f"{FIX} TEXT")
+    if not (change.claimed or pact.contract(change)):
+        raise CommandRefusal("The spec as it stands needs approval.", approval_line(pact))
+    lend(pact, change)
     pact.heard += fresh
     _restart(change)
     recall_implementer(change)
-    work = change.work
+    work, ask = change.work, Ask(key=event.key, number=event.number, words=tuple(notes))
     work.feedback = [*work.feedback, *notes][-MAX_FEEDBACK:]
-    work.finished, work.failures, change.round = False, 0, change.round + 1
+    change.asks = [*change.asks, ask][-MAX_FEEDBACK:]
+    work.finished, work.failures = False, 0
+    if not (change.run and change.run.job.implements):  # which is told at its next turn
+        change.round += 1
+
+
+def _to_fix(pact: Pact, event: Commanded, words: str) -> Change:
+    """On a feature's issue that is the task named, else the one at work, else the whole."""
+    changes = _addressed(pact, event)
+    named = [change for change in changes if change.key == _named(words)]
+    at_work = [c for c in changes if c.run and c.run.job.implements]
+    whole = [change for change in changes if change.key == WHOLE]
+    here = [change for change in changes if change.pr == event.number]
+    match named or here or at_work or whole or changes:
+        case [change]:
+            return change
+        case [change, *_]:
+            example = f"{FIX} {pact.name_of(change)}: TEXT"
+            raise CommandRefusal("Several tasks are at work. Name one.", example)
+    raise CommandRefusal("There is no task here.")
+
+
+def _named(words: str) -> str:
+    return words.partition(":")[0].strip().lower()
 
 
 def _merge(pact: Pact, event: Commanded, command: Command, now: float) -> None:

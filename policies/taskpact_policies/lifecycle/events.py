@@ -85,8 +85,15 @@ class Commanded:
     body_vouched: bool = False
     feedback: tuple[tuple[str, str], ...] = ()  # what maintainers wrote in reviews, by key
     request: str | None = None  # the issue's title and body, for `plan`
-    implied: bool = False  # by a review that requests changes; it is never refused aloud
+    implied: bool = False  # by a review that requests changes
     at: float = math.inf  # when it was written, by the forge's clock
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """By a maintainer, who neither approved nor requested changes."""
+
+    number: int
 
 
 @dataclass(frozen=True)
@@ -187,6 +194,11 @@ class SessionBegan(RunEvent):
 
 
 @dataclass(frozen=True)
+class Heard(RunEvent):
+    asks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Tripped(RunEvent):
     """For the figures only, like `Logged`; no rule reads either."""
 
@@ -229,6 +241,7 @@ Event = (
     | PullOpened
     | Skipped
     | Commanded
+    | Reviewed
     | BranchAdvanced
     | BranchLost
     | ForgeRefused

@@ -49,7 +49,8 @@ def to_absorb(pact: Pact) -> list[str]:
 
 def awaited_issues(pact: Pact) -> set[int]:
     changes = (change for change in pact.changes.values() if not change.merged)
-    return {int(n[1:]) for change in changes for n in _dependencies(pact, change) if n[0] == "#"}
+    named = {int(n[1:]) for change in changes for n in _dependencies(pact, change) if n[0] == "#"}
+    return named | {pact.plan} if pact.plan else named
 
 
 def progress_of(pact: Pact | None) -> Progress:

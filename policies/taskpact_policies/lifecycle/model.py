@@ -63,6 +63,17 @@ class Answer(Value):
     by: str
 
 
+class Ask(Entity):
+    """A maintainer's `/pact fix` or request for changes, until the agent has finished with it."""
+
+    key: str
+    number: int  # where it was written
+    words: tuple[str, ...]
+    heard: bool = False  # by a session
+    edited: bool = False  # a session changed something after hearing it
+    answered: bool = False  # with why it waits
+
+
 class Request(Value):
     """Prose that a planner is to turn into a spec."""
 
@@ -145,6 +156,8 @@ class Change(Entity):
     spent: Spent = Spent()
     tally: Tally = Tally()
     answers: list[Answer] = []
+    asks: list[Ask] = []
+    lent: bool = False  # it is a person's branch, and the agent may push to it
     checkpoint: Checkpoint | None = None
     diff: tuple[FileChange, ...] = ()
     accepted: dict[str, str] = {}  # findings of the proof, each with who accepted it
@@ -188,12 +201,13 @@ class Pact(Entity):
     tasks: dict[str, Task] = {}
     changes: dict[str, Change] = {}
     request: Request | None = None
+    plan: int | None = None  # the issue that the request became
     planning: Change | None = None  # holds the planner's run, its faults and its cost
     issues: dict[int, Progress] = {}  # those that tasks here depend on
     seen: list[str] = []  # comments and button presses that have had their turn
     heard: list[str] = []  # reviews and inline comments that an agent has been given
     commands: int = 0  # how many took effect; the status comment carries it, to tell a restore
-    told: list[str] = []  # strangers who have had their one reply
+    told: list[str] = []  # who or what has had its one reply
     summoned: dict[str, str] = {}
     outbox: dict[str, Notice] = {}
     receipts: dict[str, Receipt] = {}

@@ -34,6 +34,7 @@ class Summons(Value):
     evidence: Verdict | None = None
     questions: tuple[str, ...] = ()
     amendment: str | None = None
+    otherwise: str = ""
 
 
 class CheckpointTaken(Value):

@@ -18,6 +18,9 @@ def ask_for_plan(pact: Pact, event: Commanded, guidance: str) -> None:
         raise CommandRefusal(f"This server has no lane `{lane}`, so it has no planner.")
     if pact.request:
         raise CommandRefusal("A planner is at work on this already.")
+    if pact.plan and pact.issues.get(pact.plan) != "cancelled":
+        again = "Edit it there, or close it to have another one written."
+        raise CommandRefusal(f"This has a plan already: #{pact.plan}. {again}")
     pact.request = Request(key=event.key, text=event.request, guidance=guidance, by=event.by)
     pact.planning = pact.planning or Change(key=PLAN, kind="plan", task_keys=[], branch="", base="")
     pact.planning.work.faults, pact.planning.work.not_before = [], 0
@@ -52,7 +55,7 @@ def planned(pact: Pact, planning: Change, outcome: Outcome) -> None:
 
 def proposed(pact: Pact, event: Proposed) -> None:
     if request := pact.request:
-        pact.request = None
+        pact.request, pact.plan = None, event.number
         pact.outbox[f"plan-{request.key}"] = Reply(
             number=pact.ref.number,
             sentence=f"The plan is #{event.number}. Edit it as you like, and approve it there.",

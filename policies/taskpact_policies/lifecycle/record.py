@@ -5,10 +5,12 @@ from typing import assert_never
 
 from taskpact_policies.history import usual
 from taskpact_policies.lifecycle import (
+    asks,
     body,
     branches,
     command_effects,
     events,
+    lending,
     merging,
     planning,
     reports,
@@ -36,6 +38,8 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             command_effects.forget_approvals(pact, event)
         case events.Commanded():
             command_effects.obey(pact, event, now)
+        case events.Reviewed():
+            asks.offer_fix(pact, event.number)
         case events.Skipped():
             pact.seen.extend(event.keys)
         case events.PullSeen():
@@ -46,6 +50,8 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             branches.advanced(pact.changes[event.change], event)
         case events.BranchLost():
             branches.lost(pact.changes[event.change], event)
+        case events.ForgeRefused() if pact.changes[event.change].lent:
+            lending.push_refused(pact, pact.changes[event.change], event.message)
         case events.ForgeRefused():
             branches.refused(pact.changes[event.change], event)
         case events.StandingSeen():

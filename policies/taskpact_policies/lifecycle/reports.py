@@ -2,6 +2,7 @@
 
 from taskpact_policies.gates import EDITION, gate_named
 from taskpact_policies.lifecycle import events, planning
+from taskpact_policies.lifecycle.asks import settle
 from taskpact_policies.lifecycle.feedback import send_back
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.notices import CheckpointTaken
@@ -50,6 +51,9 @@ def report(pact: Pact, event: events.RunEvent, now: float) -> None:
             change.ground = event.commit
         case events.SessionBegan():
             change.tally = change.tally.but(sessions=change.tally.sessions + 1)
+        case events.Heard() if current:
+            for ask in change.asks:
+                ask.heard |= ask.key in event.asks
         case events.BaseTried() if current:
             change.work.passed_on_base = event.passed
         case events.Echoed() if current:
@@ -92,6 +96,8 @@ def _keep_work(pact: Pact, change: Change, run: Run, outcome: Outcome) -> None:
     if run.job.generation != change.generation or change.merged:
         return  # the work stays on the run's own ref
     change.head, change.ground = outcome.head or change.head, outcome.ground or change.ground
+    for ask in change.asks:
+        ask.edited |= ask.heard and outcome.edited
     if outcome.diff is not None:
         change.diff = outcome.diff
     if outcome.checkpoint:
@@ -117,7 +123,8 @@ def _conclude(pact: Pact, change: Change, run: Run, outcome: Outcome, now: float
         work.catch_up, work.conflicts = False, outcome.conflicts
     report = Report(summary=outcome.done.summary) if outcome.done else outcome.report
     discarded = outcome.done and run.job.generation != change.generation
-    if report and not discarded and run.job.round == change.round:
+    unheard = not all(ask.heard for ask in change.asks) and run.job.implements
+    if report and not discarded and not unheard and run.job.round == change.round:
         _end_phase(pact, change, run, report, outcome.done)
     if outcome.failure:
         rewind(pact, change, run.job.phase.name)
@@ -133,6 +140,8 @@ def _end_phase(
     work.reports[run.job.phase.name] = report
     work.finished = not remaining(pact, change)
     change.round += 1
+    if run.job.implements:
+        settle(pact, change, run.id, report.summary)
     if done:
         tested = work.done and run.job.phase.role == "tester"
         summary = (

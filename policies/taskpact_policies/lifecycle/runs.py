@@ -43,6 +43,10 @@ class Job(Value):
     generation: int = 0  # and one of an earlier generation builds on what was thrown away
 
     @property
+    def implements(self) -> bool:
+        return self.kind == "session" and self.phase.role == "implementer"
+
+    @property
     def saves_work(self) -> bool:
         return self.kind == "session" and self.phase.writes
 
@@ -157,6 +161,7 @@ class Outcome(Value):
     head: str | None = None
     ground: str | None = None  # the commit of the base that was merged into it
     diff: tuple[FileChange, ...] | None = None
+    edited: bool = False  # by this session
     checkpoint: Checkpoint | None = None
     knowledge: Knowledge | None = None
     done: DoneSignal | None = None

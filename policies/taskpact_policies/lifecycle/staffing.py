@@ -13,7 +13,7 @@ MAX_CONSULTS = 3
 def needs_session(change: Change) -> bool:
     work = change.work
     repair = change.kind == "feature" and bool(work.evidence or work.feedback)
-    return not work.finished and (change.kind == "task" or repair)
+    return not work.finished and (change.kind == "task" or change.lent or repair)
 
 
 def consults_planner(pact: Pact, change: Change) -> bool:
@@ -27,9 +27,13 @@ def lane_name(pact: Pact, role: str, contract: Contract | None = None) -> str:
     return asked or pact.facts.policy.lanes.get(role, "default")
 
 
-def bot_works_on(pact: Pact, change: Change) -> bool:
+def has_agent(pact: Pact, change: Change) -> bool:
     lane = lane_name(pact, "implementer", pact.contract(change))
-    return change.kind != "adopted" and lane != HUMAN_LANE and bool(pact.facts.lanes)
+    return lane != HUMAN_LANE and bool(pact.facts.lanes)
+
+
+def bot_works_on(pact: Pact, change: Change) -> bool:
+    return (change.kind != "adopted" or change.lent) and has_agent(pact, change)
 
 
 def awaits_pull(pact: Pact) -> bool:

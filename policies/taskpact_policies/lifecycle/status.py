@@ -12,6 +12,7 @@ from taskpact_policies.lifecycle.staffing import (
     HUMAN_LANE,
     awaits_acceptance,
     awaits_pull,
+    bot_works_on,
     gates,
     lane_name,
     open_gate,
@@ -37,6 +38,7 @@ GONE = "Its issue was deleted, or moved to another repository. Put the spec into
 RETRY = "/pact retry"
 ACCEPT = "/pact accept"
 VERIFY = "/pact verify"
+FIX = "/pact fix"
 
 
 class Status(Value):
@@ -46,6 +48,7 @@ class Status(Value):
     evidence: Verdict | None = None
     questions: tuple[str, ...] = ()
     amendment: str | None = None
+    otherwise: str = ""  # a sentence on the other commands that could help
 
 
 def status(pact: Pact, task: Task) -> Status:
@@ -54,7 +57,24 @@ def status(pact: Pact, task: Task) -> Status:
 
 
 def change_status(pact: Pact, change: Change) -> Status:
-    at, work, contract = stage(pact, change), change.work, pact.contract(change)
+    at = stage(pact, change)
+    now = _in_words(pact, change, at)
+    if at is Stage.VERIFIED and not (change.merge or pact.annealing or pact.is_inner(change)):
+        return now.but(otherwise="To merge it, comment `/pact merge`, or merge it as usual.")
+    if at not in (Stage.HELD, Stage.BUDGET_SPENT, Stage.GATE_FAILED):
+        return now
+    ways = {
+        f"`{FIX} TEXT` to steer the agent": bot_works_on(pact, change)
+        and at is not Stage.BUDGET_SPENT,
+        f"`{VERIFY}` once you have pushed a fix": change.pr and now.command != VERIFY,
+        "`/pact cancel` to stop": True,
+    }
+    helpful = [way for way, helps in ways.items() if helps]
+    return now.but(otherwise=f"Or comment {', or '.join(helpful)}.")
+
+
+def _in_words(pact: Pact, change: Change, at: Stage) -> Status:
+    work, contract = change.work, pact.contract(change)
     if at in UNCONSENTED:
         tasks = [] if change.kind == "feature" else pact.tasks_of(change)
         return _unconsented(at, next((task for task in tasks if consent(pact, task)), None))
@@ -62,7 +82,7 @@ def change_status(pact: Pact, change: Change) -> Status:
         case Stage.OUT_OF_REACH:
             return Status(state="queued", reason=pact.facts.out_of_reach or "")
         case Stage.BAD_POLICY:
-            reason = f"`{POLICY_PATH}` on the default branch has errors."
+            reason = f"`{POLICY_PATH}` on the default branch has errors. Mend it to go on."
             return Status(state="blocked", reason=reason)
         case Stage.CONSULTING:
             return Status(state="running", reason="It is paused while a planner looks into it.")
@@ -77,7 +97,10 @@ def change_status(pact: Pact, change: Change) -> Status:
             names = codes([task.id for task in unfinished_tasks(pact, change)], most=5)
             return Status(state="queued", reason=f"Its gates wait for {names}.")
         case Stage.AWAITS_DEPENDENCY | Stage.DEPENDENCY_LOST if wait := unmet(pact, change):
-            return Status(state="blocked" if wait.in_vain else "queued", reason=wait.sentence)
+            if not wait.in_vain:
+                return Status(state="queued", reason=wait.sentence)
+            ways = "Take it out of `depends_on` and approve that, or comment `/pact cancel`."
+            return Status(state="blocked", reason=wait.sentence, otherwise=ways)
         case Stage.AWAITS_PEOPLE:
             return _awaits_people(pact, change)
         case Stage.NO_LANE:
@@ -153,9 +176,10 @@ def _unconsented(at: Stage, task: Task | None) -> Status:
 
 
 def _held(hold: Hold) -> Status:
+    cause = hold.evidence.sentence if hold.evidence else ""
     return Status(
         state="blocked",
-        reason=hold.sentence,
+        reason=hold.sentence if cause in hold.sentence else f"{hold.sentence} {cause}",
         command="/pact answer TEXT" if hold.kind == "question" else RETRY,
         evidence=hold.evidence,
         questions=hold.questions,

@@ -21,6 +21,7 @@ def summon(pact: Pact) -> None:
                 evidence=now.evidence,
                 questions=now.questions,
                 amendment=now.amendment,
+                otherwise=now.otherwise,
             )
     pact.summoned = needs
 

@@ -5,9 +5,11 @@ from functools import partial
 
 from taskpact_policies.gates import BASE_TIP_GATE
 from taskpact_policies.lifecycle.admission import Admission, Wish
+from taskpact_policies.lifecycle.asks import answer_the_waiting
 from taskpact_policies.lifecycle.budget import budget_of
 from taskpact_policies.lifecycle.feedback import heed_the_repository
 from taskpact_policies.lifecycle.landing import Claim
+from taskpact_policies.lifecycle.lending import give_back
 from taskpact_policies.lifecycle.merging import (
     MAX_WAIT_HOURS,
     QUEUE_GRACE_SECONDS,
@@ -52,11 +54,13 @@ def dispatch(
     for change in pact.workplaces:
         if change.work.delay:  # format 0001 also set a time to ask again
             change.work.not_before = 0
+    give_back(pact)
     heed_the_repository(pact)
     line_up(pact, neighbours, now)
     share_paths(pact, neighbours)
     _open(pact, _stop_others(pact, wanted(pact, now)), now, new_id, admit)
     summon(pact)
+    answer_the_waiting(pact)
     return pact
 
 

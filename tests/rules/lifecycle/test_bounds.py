@@ -26,7 +26,7 @@ def test_a_failed_gate_starts_a_new_session_up_to_max_attempts():
     life.finish(OTHER_HEAD).judge("failed")
     assert (life.jobs, life.status.reason) == (
         [],
-        "Attempt 2 failed, and the policy allows no more.",
+        "Attempt 2 failed, and the policy allows no more. It failed.",
     )
     assert life.say("/pact retry").jobs == ["session"]
 

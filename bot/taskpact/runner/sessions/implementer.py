@@ -101,6 +101,7 @@ async def _converse(
     files, allowed = await environment.mirror.files(tools.progress.start), tools.progress.allowed
     in_scope = await asyncio.to_thread(lambda: [f for f in files if not allowed.refusal(f)])
     await assignment.lease.report(SessionBegan(assignment.run.id, lane.rotate_at_tokens))
+    await tools.mail.open()
     assignment.lease.tell(f"Session {change.tally.sessions + 1}, on {lane.model}")
     session = Session(
         role=kit.role,
@@ -116,6 +117,7 @@ async def _converse(
         should_stop=tools.should_stop,
         before_tools=assignment.lease.must_stop,
         interrupted=assignment.lease.interrupted,
+        news=tools.mail.read,
         on_turn=meter(assignment),
         secrets=environment.secrets,
     )
@@ -147,7 +149,7 @@ async def _leave(tools: ImplementerTools, ending: Ending, lane: Lane) -> Outcome
     )
     head = await progress.save(edits, what)
     diff = await tools.environment.mirror.changes(progress.base, head)
-    outcome = outcome.but(head=head, diff=tuple(diff))
+    outcome = outcome.but(head=head, diff=tuple(diff), edited=edits.edited)
     if outcome.done:
         return outcome.but(done=outcome.done.but(head=head))
     context = Context(prompt_tokens=ending.prompt_tokens, threshold_tokens=lane.rotate_at_tokens)

@@ -11,6 +11,7 @@ from taskpact.runner.sessions.breakers import Breakers
 from taskpact.runner.sessions.briefs import evidence
 from taskpact.runner.sessions.hooks import Hooks
 from taskpact.runner.sessions.knowledge import Recorder
+from taskpact.runner.sessions.mail import Mail
 from taskpact.runner.sessions.progress import Edits, Progress
 from taskpact.workspace.errors import WorkspaceError
 from taskpact_policies.echo import Echo, check_echo, real_questions
@@ -59,6 +60,7 @@ class ImplementerTools:
         self._rejections, self._refusals = work.echo_rejections, 0
         self.breakers, self._hooks = Breakers(progress), Hooks(self.environment, progress.tree)
         self.recorder = Recorder(self.environment, progress.tree, work.knowledge)
+        self.mail = Mail(self.assignment)
         self._strayed: set[str] = set()
         self._told_strays: set[str] = set()
         self._judged: tuple[str, Verdict] | None = None
@@ -84,7 +86,10 @@ class ImplementerTools:
         if await self.assignment.lease.must_stop():
             return True
         self.outcome = await self.breakers.end_turn()
-        return self.outcome is not None
+        # Only a fresh session's brief reaches an agent program.
+        lane = self.assignment.lane
+        deaf = bool(lane and lane.agent != "builtin" and self.mail.unread())
+        return self.outcome is not None or deaf
 
     async def report_strays(self, edits: Edits) -> None:
         """Each path outside the scope that the session tried, or managed, to change."""
@@ -167,6 +172,8 @@ class ImplementerTools:
         raise self._pause((self._words(asked.question),))
 
     async def _finish(self, said: Summary) -> str:
+        if self.mail.unread():
+            raise ToolRefusal("Not done. A maintainer has written since; that comes first.")
         edits = await self.progress.edits()
         tree = await self.environment.mirror.tree(edits.snapshot)
         if not self._judged or self._judged[0] != tree:  # an unchanged tree has its answer

@@ -1,0 +1,39 @@
+"""A person's branch, on which the agent works from `/pact fix` until the gates have passed."""
+
+from taskpact_policies.lifecycle.approval import CommandRefusal
+from taskpact_policies.lifecycle.model import Change, Pact
+from taskpact_policies.lifecycle.notices import Reply
+from taskpact_policies.lifecycle.staffing import has_agent
+from taskpact_policies.lifecycle.stage import CANCELLED, Stage, stage
+
+BY_HAND = "Push the fix yourself, and the gates run again."
+
+
+def lend(pact: Pact, change: Change) -> None:
+    if not has_agent(pact, change):
+        raise CommandRefusal(f"No agent works on this task. {BY_HAND}")
+    if change.kind != "adopted":
+        return
+    if any(task.terms and task.terms.head for task in pact.tasks_of(change)):
+        why = "The bot cannot push to a fork, nor to the branch of someone who may not write."
+        raise CommandRefusal(f"{why} {BY_HAND}")
+    if change.branch == pact.facts.default_branch:
+        raise CommandRefusal(f"The bot never pushes to the default branch. {BY_HAND}")
+    change.lent = True
+
+
+def give_back(pact: Pact) -> None:
+    for change in pact.changes.values():
+        idle = change.lent and not change.run and change.head == change.pushed
+        if idle and stage(pact, change) in {Stage.VERIFIED, Stage.MERGED, *CANCELLED}:
+            change.lent = False
+
+
+def push_refused(pact: Pact, change: Change, why: str) -> None:
+    pact.outbox[f"unpushed-{change.head}"] = Reply(
+        number=change.pr or pact.ref.number,
+        sentence=f"The bot cannot push to `{change.branch}`. {why} {BY_HAND}",
+    )
+    change.lent, change.head, change.asks = False, change.pushed, []
+    change.generation += 1
+    change.work.done = None

@@ -1,0 +1,30 @@
+from taskpact.messages.description import described
+from taskpact.messages.notices import OUTDATED, without_stale_offer
+
+
+def test_peoples_edits_stay_and_the_rest_is_kept_current():
+    title, body = described("One", "First.")
+    assert described("One", "First.", title, body) == (title, body)
+    assert described("Two", "Second.", title, body) == described("Two", "Second.")
+    typed = f"Above.\n\n{body}\n\nBelow.".replace("\n", "\r\n")
+    ours = described("Two", "Second.")[1]
+    assert described("Two", "Second.", "Mine", typed) == ("Mine", f"Above.\n\n{ours}\n\nBelow.")
+
+
+def test_a_description_that_lost_a_marker_loses_no_words():
+    broken = described("One", "First.")[1].replace("<!-- taskpact:end -->", "Mine.")
+    once = described("One", "Second.", "One", broken)
+    assert described("One", "Third.", *once)[1] == f"{broken}\n\n{described('One', 'Third.')[1]}"
+
+
+def test_the_first_releases_description_is_replaced_but_not_what_was_added():
+    old = (
+        "**Blocked.** The spec and its status are in #1.\n\nCost: 1 session.\n\nCloses #1\n\nMine."
+    )
+    assert described("One", "New.", "One", old)[1] == described("One", "New.")[1] + "\n\nMine."
+
+
+def test_only_a_stale_offer_is_withdrawn():
+    offer = f"Read it.\n\n```\n/pact approve t-1@{'a' * 64}\n```"
+    assert without_stale_offer(offer, [f"T-1@{'a' * 12}"]) == offer
+    assert without_stale_offer(offer, [f"T-1@{'b' * 12}"]) == f"Read it.\n\n{OUTDATED}"
