@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 TARGETS = ["intake", "idle", "latency", "turns", "gate", "setup", "scale"]
-OTHERS = ["gateway", "graphs", "kills", "overhead", "runners", "tricks"]  # only by name
+# These run only by name.
+OTHERS = ["gateway", "graphs", "kills", "overhead", "quota", "runners", "tricks"]
 
 
 def main(names):

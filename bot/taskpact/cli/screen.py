@@ -122,7 +122,7 @@ class Screen:
             shown = shown.partition("<details>")[0]
         # The last lines of the run give it as plain text, which can be pasted.
         shown = re.sub(r"(?s)\n\n(`{3,})yaml\n.*?\n\1", " It is printed at the end.", shown)
-        self._markdown(re.sub(r"```\n/pact .*\n```\Z", "", shown))
+        self._markdown(re.sub(r"```\n/pact .*\n```(\n\nOr .*)?\Z", "", shown))
 
     def _check(self, check: CheckReport) -> None:
         if check.state in MARKS:
