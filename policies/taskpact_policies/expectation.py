@@ -30,7 +30,7 @@ def command_as_run(cmd: str) -> str:
 def describe(expect: str | Expect) -> str:
     """What is expected, as a clause that follows the command."""
     if isinstance(expect, str):
-        return f"exits 0 (not machine-checked: {plain(expect, 300)})"
+        return f"exits 0 (taken to mean: {plain(expect, 300)})"
     return series(
         [
             f"exits {expect.exit or 0}",
@@ -51,7 +51,7 @@ def judge(check: Check, output: Output, shown: str | None = None) -> Verdict:
     children = [Verdict(status="failed", sentence=miss) for miss in misses[1:]]
     if prose:
         children.append(
-            Verdict(status="note", sentence=f"Not machine-checked: {plain(prose, 500)}")
+            Verdict(status="note", sentence=f"Exit code 0 is taken to mean: {plain(prose, 500)}")
         )
     return Verdict(
         status="failed" if misses else "passed",
@@ -113,7 +113,8 @@ def distinct(checks: Iterable[Check]) -> list[Check]:
     """Checks that differ only in their prose are one run of one command."""
     found: dict[Check, Check] = {}
     for check in checks:
-        found.setdefault(check.but(expect="") if isinstance(check.expect, str) else check, check)
+        by_exit_code = isinstance(check.expect, str) or check.expect == Expect(exit=0)
+        found.setdefault(check.but(expect="") if by_exit_code else check, check)
     return list(found.values())
 
 

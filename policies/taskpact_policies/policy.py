@@ -6,7 +6,7 @@ from taskpact_policies.commits import Commits
 from taskpact_policies.spec.binder import Binder
 from taskpact_policies.spec.document import parse
 from taskpact_policies.spec.problem import Problem, in_order
-from taskpact_policies.spec.schema import Check
+from taskpact_policies.spec.schema import Check, Defaults
 from taskpact_policies.spec.syntax import NotText, decoded
 from taskpact_policies.value import Value
 from taskpact_policies.workflow import Phase, workflow_faults
@@ -47,6 +47,8 @@ class Service(Value):
 
 
 class Policy(Value):
+    defaults: Defaults = Defaults()
+    branches: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
     setup_inputs: tuple[str, ...] = ()
     env: dict[str, str] = {}  # noqa: RUF012
@@ -84,7 +86,9 @@ def read_policy(source: str | bytes) -> tuple[Policy | None, tuple[Problem, ...]
         return None, errors
     policy, line = Policy.model_validate(data), binder.lines.get("workflow", 1)
     errors = tuple(
-        Problem(line=line, field="workflow", message=fault, example="workflow: thorough")
+        binder.placed(
+            Problem(line=line, field="workflow", message=fault, example="workflow: thorough")
+        )
         for fault in workflow_faults(policy.workflow)
     )
     return (None if errors else policy), errors

@@ -39,7 +39,7 @@ def test_prose_is_a_note():
     verdict = judge(Check(cmd="git diff --stat", expect="two files"), output())
     assert (verdict.status, verdict.command) == ("passed", 'git diff --stat "$TASKPACT_BASE"')
     assert [(c.status, c.sentence) for c in verdict.children] == [
-        ("note", "Not machine-checked: two files")
+        ("note", "Exit code 0 is taken to mean: two files")
     ]
 
 

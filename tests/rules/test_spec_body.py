@@ -67,7 +67,7 @@ def test_a_graph_is_a_spec():
         (f"Hello.\n\n{indent(SPEC, '    ')}", 3, "has no fence"),
         (f"{FENCED}\n{FENCED}", 22, "A second spec starts here, after the one on line 2"),
         (f"Hello.\r\n\r\n```yaml\n{spec_with(18, 'kind: x')}```", 21, "`bugfix`"),
-        (f"```yaml\n{spec_with(1, '')}```", 3, "`task_id` is missing"),
+        (f"```yaml\n{spec_with(1, '')}```", 18, "`task_id` is missing"),
         (f"```yaml\n{spec_with(10, '      expect: ok')}```", 11, "YAML cannot read this"),
         (f"```yaml\n{spec_with(2, 'goal: a' + chr(0))}```", 3, "invisible character"),
         (f"```yaml\n{SPEC}why: {'a' * 300_000}\n```", 2, "at most 256 KiB"),
@@ -82,8 +82,12 @@ def test_errors_count_their_lines_in_the_body(body, line, words):
 
 
 def test_the_examples_in_the_docs_are_valid(pytestconfig):
-    page = (pytestconfig.rootpath / "docs/spec.md").read_text(encoding="utf-8")
-    *specs, policy = re.findall(r"(?s)```yaml\n(.*?)```", page)
-    readings = [read_yaml(text) for text in specs]
+    docs = (pytestconfig.rootpath / "docs/spec.md").read_text(encoding="utf-8")
+    task, defaults, short, feature, policy = re.findall(r"(?s)```yaml\n(.*?)```", docs)
     assert read_policy(policy)[1] == ()
-    assert [(reading.errors, reading.warnings) for reading in readings] == [((), ())] * 2
+    readings = [
+        read_yaml(task),
+        read_yaml(short, read_policy(defaults)[0].defaults),
+        read_yaml(feature),
+    ]
+    assert [(reading.errors, reading.warnings) for reading in readings] == [((), ())] * 3

@@ -1,16 +1,19 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from taskpact.messages.problems import problem_blocks
+from taskpact_policies.commits import Commits
 from taskpact_policies.policy import Hooks, Policy, Service, read_policy
 from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.spec.fields import GUIDES, example
 from taskpact_policies.spec.reader import read_body, read_yaml
 from taskpact_policies.spec.schema import Budget, Check, Expect, Feature, Scope, Spec, TaskSpec
 from taskpact_policies.workflow import Phase
-from tests.rules.samples import SPEC, spec_with, task_of
+from tests.rules.samples import SPEC, graph, graph_task, spec_with, task_of
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
@@ -93,11 +96,11 @@ def test_a_note_stays_as_typed(note):
 
 # fmt: off
 MISTAKES = [
-    (1, "task_id: T 42", "task_id", "`T 42` is not a task id; expected up to 64", "task_id: T-42"),
+    (1, "task_id: T 43", "task_id", "`T 43` is not a task id; expected up to 64", "task_id: T-43"),
     (1, "task_id:T-42", "task_id", "space after the colon", "task_id: T-42"),
-    (1, "task_id: “T-42”", "task_id", "curly quote", "task_id: T-42"),
+    (1, "task_id: “T-7”", "task_id", "curly quote", "task_id: T-7"),
     (2, "goal:", "goal", "`goal` is empty", example("goal")),
-    (2, "gaol: Round.", "gaol", "did you mean `goal`?", example("goal")),
+    (2, "gaol: Round.", "gaol", "did you mean `goal`?", "goal: Round."),
     (2, "goal: fix #12 now", "goal", "`#12 now` is lost", 'goal: "fix #12 now"'),
     (2, "goal: Fix the bug in\n  #12 now", "goal", "`#12 now` is lost", 'goal: "Fix the bug in #12 now"'),
     (2, "goal: fix: rounding", "goal", "`: ` in it needs quotes", 'goal: "fix: rounding"'),
@@ -108,36 +111,40 @@ MISTAKES = [
     (2, "goal: Ro\u202eund.", "goal", "Column 9 holds the invisible character U+202E", "goal: Round."),
     (2, "goal: Ro\u200dund.", "goal", "U+200D", "goal: Round."),
     (2, 'goal: "Ro\\u200bund."', "goal", "invisible character", example("goal")),
-    (4, "  allowed_paths: [*.py, a.md]", "allowed_paths", "need quotes", 'allowed_paths: ["*.py", a.md]'),
-    (4, "  allowed_paths: [app/[id]/page.tsx]", "allowed_paths", "need quotes", 'allowed_paths: ["app/[id]/page.tsx"]'),
-    (4, "  allowed_paths: [a.py", "allowed_paths", "closing `]`", "allowed_paths: [a.py]"),
-    (4, "  allowed_paths: a.py, b.py", "scope.allowed_paths[0]", "several paths", example("allowed_paths")),
-    (4, "  allowed_paths: [../a]", "scope.allowed_paths[0]", "can match nothing", example("allowed_paths")),
-    (4, "  allowed_paths: ['{a,..}/b']", "scope.allowed_paths[0]", "can match nothing", example("allowed_paths")),
-    (4, "  allowed_paths: ['!a']", "scope.allowed_paths[0]", "no meaning in a glob", example("allowed_paths")),
-    (4, "  allowed_paths: ['C:\\shop']", "scope.allowed_paths[0]", "not relative", example("allowed_paths")),
-    (5, "  forbidden_paths: Old\xa0Docs", "scope.forbidden_paths[0]", "no-break space", example("forbidden_paths")),
-    (5, "  forbidden_paths: []", "scope.forbidden_paths", "is empty", example("forbidden_paths")),
-    (5, "  forbidden_paths: [“legacy”]", "scope.forbidden_paths[0]", "curly quote", example("forbidden_paths")),
-    (5, "\tforbidden_paths: [legacy]", "forbidden_paths", "tab", "forbidden_paths: [legacy]"),
-    (7, "  - *.py", "context", "starts with `*`", '- "*.py"'),
-    (7, "  - See: bug #12", "context[0]", "`#12` is lost", '- See: "bug #12"'),
-    (9, "  - cmd: ! grep -r TODO .", "acceptance[0].cmd", "tags", '- cmd: "! grep -r TODO ."'),
-    (9, "  - cmd: [ -f a.py ]", "acceptance[0].cmd", "Found a list", '- cmd: "[ -f a.py ]"'),
-    (9, "  - cmd: [ -f a ] && make", "cmd", "starts with `[`", '- cmd: "[ -f a ] && make"'),
-    (9, "  - cmd: make\xa0test", "acceptance[0].cmd", "no-break space", "cmd: make test"),
-    (10, "    expect: {exit: 256}", "acceptance[0].expect.exit", "0 to 255", "exit: 0"),
-    (10, "    expect: {contains: a, b}", "acceptance[0].expect.b", "comma needs quotes", "exit: 0"),
-    (10, "    expect: {matches: '(a'}", "acceptance[0].expect.matches[0]", "does not compile", example("matches")),
-    (10, "    expect: {matches: '((a{999}){999}){999}'}", "acceptance[0].expect.matches[0]", "too large", example("matches")),
-    (15, "  -", "forbidden_moves[1]", "empty entry", example("forbidden_moves")),
+    (4, "  allowed_paths: [*.py, a.md]", "allowed_paths", "need quotes", '  allowed_paths: ["*.py", a.md]'),
+    (4, "  allowed_paths: [app/[id]/page.tsx]", "allowed_paths", "need quotes", '  allowed_paths: ["app/[id]/page.tsx"]'),
+    (4, "  allowed_paths: [a.py", "allowed_paths", "closing `]`", "  allowed_paths: [a.py]"),
+    (4, "  allowed_paths: a.py, b/*", "scope.allowed_paths[0]", "several paths", '  allowed_paths: [a.py, "b/*"]'),
+    (4, "  allowed_paths: [b, ../a]", "scope.allowed_paths[1]", "can match nothing", "  allowed_paths: [b, shop/money.py]"),
+    (4, "  allowed_paths: ['{a,..}/b']", "scope.allowed_paths[0]", "can match nothing", "  allowed_paths: [shop/money.py]"),
+    (4, "  allowed_paths: ['!a']", "scope.allowed_paths[0]", "no meaning in a glob", "  allowed_paths: [shop/money.py]"),
+    (4, "  allowed_paths: ['C:\\shop']", "scope.allowed_paths[0]", "not relative", "  allowed_paths: [shop/money.py]"),
+    (5, "  forbidden_paths: Old\xa0Docs", "scope.forbidden_paths[0]", "no-break space", "  forbidden_paths: Old Docs"),
+    (5, "  forbidden_paths: []", "scope.forbidden_paths", "is empty", '  forbidden_paths: ["shop/legacy/**"]'),
+    (5, "  forbidden_paths: [“legacy”]", "scope.forbidden_paths[0]", "curly quote", "  forbidden_paths: [legacy]"),
+    (5, "\tforbidden_paths: [legacy]", "forbidden_paths", "tab", "  forbidden_paths: [legacy]"),
+    (7, "  - *.py", "context", "starts with `*`", '  - "*.py"'),
+    (7, "  - See: bug #12", "context[0]", "`#12` is lost", '  - See: "bug #12"'),
+    (9, "  - cmd: ! grep -r TODO .", "acceptance[0].cmd", "tags", '  - cmd: "! grep -r TODO ."'),
+    (9, "  - cmd: [ -f a.py ]", "acceptance[0].cmd", "Found a list", '  - cmd: "[ -f a.py ]"'),
+    (9, "  - cmd: [ -f a ] && make", "cmd", "starts with `[`", '  - cmd: "[ -f a ] && make"'),
+    (9, "  - cmd: make\xa0lint", "acceptance[0].cmd", "no-break space", "  - cmd: make lint"),
+    (10, "    expct: passes", "acceptance[0].expct", "did you mean", "    expect: passes"),
+    (10, "    expect: {exit: 256}", "acceptance[0].expect.exit", "0 to 255", "    expect: {exit: 0}"),
+    (10, "    expect: {contains: a, b}", "acceptance[0].expect.b", "comma needs quotes", None),
+    (10, "    expect: {matches: '(a'}", "acceptance[0].expect.matches[0]", "does not compile", f"    expect: {{{example('matches')}}}"),
+    (10, "    expect: {matches: '((a{999}){999}){999}'}", "acceptance[0].expect.matches[0]", "too large", f"    expect: {{{example('matches')}}}"),
+    (15, "  -", "forbidden_moves[1]", "empty entry", "  - Do not change the signature of total()."),
     (17, "budget: 40", "budget", "Found `40`", example("budget")),
-    (17, "budget: {max_turns: 0, max_minutes: 5}", "budget.max_turns", "whole number", "max_turns: 40"),
-    (17, "budget: {max_turns: 4, max_minutes: 5m}", "budget.max_minutes", "`5m`", "max_minutes: 25"),
-    (17, "budget: {max_turns: 4, max_minutes: 5, max_usd: nan}", "budget.max_usd", "dollars", "max_usd: 2.50"),
-    (18, "goal: Again.", "goal", "is on line 2 too", example("goal")),
-    (18, "max_usd: 2", "max_usd", "Check its indentation", example("task_id")),
-    (18, "kind: chore", "kind", "`bugfix`, `small` or `feature`", "kind: bugfix"),
+    (17, "budget: {max_turns: 4}", "budget.max_minutes", "is missing", "budget: {max_turns: 4, max_minutes: 25}"),
+    (17, "budget: {max_turns: 0, max_minutes: 5}", "budget.max_turns", "whole number", "budget: {max_turns: 40, max_minutes: 5}"),
+    (17, "budget: {max_turns: 4, max_minutes: 5m}", "budget.max_minutes", "`5m`", "budget: {max_turns: 4, max_minutes: 5}"),
+    (17, "budget: {max_turns: 4, max_minutes: 5, max_usd: nan}", "budget.max_usd", "dollars", "budget: {max_turns: 4, max_minutes: 5, max_usd: 2.50}"),
+    (18, "goal: Again.", "goal", "is on line 2 too", None),
+    (18, "max_usd: 2", "max_usd", "Check its indentation", None),
+    (18, "kind: feat", "kind", "`bugfix`, `small` or `feature`", "kind: feature"),
+    (18, "base: --upload-pack=x", "base", "not a branch name", example("base")),
+    (18, "base: release/*", "base", "not a branch name", example("base")),
     (18, "depends_on: #12", "depends_on", "`#12` is lost", 'depends_on: "#12"'),
     (18, "depends_on: [#12]", "depends_on", "need quotes", 'depends_on: ["#12"]'),
     (18, "depends_on: 12", "depends_on[0]", "not a task here", 'depends_on: ["#12"]'),
@@ -152,6 +159,33 @@ def test_one_mistake_is_one_error_that_names_its_cause(line, text, field, words,
     assert reading.spec is None
     assert [(e.line, e.field, e.example) for e in reading.errors] == [(line, field, fix)]
     assert words in reading.errors[0].message
+
+
+def pasted(body):
+    """Follows the comment's first instruction, from its text alone."""
+    block = problem_blocks(read_body(body).errors, "the description")[0]
+    said = re.fullmatch(r"(?s)Line (\d+) .* (Change|Below) `.*:\n```yaml\n(.*)\n```", block)
+    lines, at = body.split("\n"), int(said[1])
+    lines[at - (said[2] == "Change") : at] = [said[3]]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *(spec_with(line, text) for line, text, *_, fix in MISTAKES if fix),
+        *(spec_with(line, "") for line in (1, 2, 4, 5, 10, 16, 17)),
+        spec_with(17, "why: |\n  Two\n  lines\n"),
+        spec_with(4, "  allowed_paths:\n    - a.py, b.py"),
+        spec_with(8, "acceptance:\n  - [ -f a ]"),
+        spec_with(8, "acceptance:\n  - ! grep a b"),
+        graph(graph_task(1, outcome=""), graph_task(2)),
+        graph(graph_task(1), graph_task(2, task_id="gc-1")),
+    ],
+    ids=lambda spec: "",
+)
+def test_pasting_the_example_mends_the_spec(spec):
+    assert read_body(pasted(f"Please.\n\n```yaml\n{spec}```\n")).errors == ()
 
 
 def test_every_error_comes_at_once_even_past_broken_syntax():
@@ -177,6 +211,7 @@ def test_every_error_comes_at_once_even_past_broken_syntax():
         (2, "goal: Use colour #fff", "`#fff` is lost"),
         (9, "  - cmd: grep “a” b", "curly quotes"),
         (10, "    expect: exit code 1", "Prose always means exit code 0"),
+        (9, "  - cmd: All the tests pass.", "reads as prose"),
         (15, "  - no_new_files", "did you mean `no-new-files`?"),
     ],
 )
@@ -221,7 +256,19 @@ def test_repairs_end_and_say_so():
 
 
 def test_every_field_has_a_guide():
-    models = (TaskSpec, Scope, Check, Expect, Budget, Feature, Policy, Hooks, Phase, Service)
+    models = (
+        TaskSpec,
+        Scope,
+        Check,
+        Expect,
+        Budget,
+        Feature,
+        Policy,
+        Hooks,
+        Phase,
+        Service,
+        Commits,
+    )
     assert {name for model in models for name in model.model_fields} | {"tasks"} == set(GUIDES)
 
 

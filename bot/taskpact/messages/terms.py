@@ -9,12 +9,21 @@ from taskpact_policies.policy import Policy
 from taskpact_policies.spec.schema import NAMED_MOVES, Budget, Check, TaskSpec
 
 
+def in_brief(task: TaskSpec) -> str:
+    into = f" on {code(task.base)}" if task.base else ""
+    return (
+        f"It may change {paths(task.scope.allowed_paths, 3)}{into}, and must pass "
+        f"{count(len(task.acceptance), 'check')} within {count(task.budget.max_minutes, 'minute')}."
+    )
+
+
 def said_back(task: TaskSpec, policy: Policy) -> str:
     also = f", and by policy {paths(policy.always_allowed)}" if policy.always_allowed else ""
     waits = [f"**After:** {paths(task.depends_on)}"] if task.depends_on else []
     return bullets(
         [
             f"**Goal:** {sentence(task.goal)}",
+            *([f"**Starts from and merges into:** {code(task.base)}"] if task.base else []),
             f"**Will change:** {paths(task.scope.allowed_paths)}{also}",
             f"**Will not change:** {paths(task.scope.forbidden_paths)}",
             f"**Done when:**\n{bullets(map(done_when, task.acceptance), 2)}",
@@ -22,6 +31,8 @@ def said_back(task: TaskSpec, policy: Policy) -> str:
             *[f"**May change or remove these tests:** {paths(task.changes_tests)}"]
             * bool(task.changes_tests),
             *waits,
+            *[f"**Reports:** {sentence(task.done_signal, 500)}"]
+            * (task.done_signal == policy.defaults.done_signal),
             f"**Budget:** {_budget(task.budget)}",
         ]
     )

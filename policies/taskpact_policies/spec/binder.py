@@ -1,14 +1,16 @@
 """Nodes to plain data, led by a model's own annotations, with every error collected on the way."""
 
 import re
+from contextlib import suppress
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from taskpact_policies.phrases import closest, code, codes, plain
-from taskpact_policies.spec import syntax
+from taskpact_policies.spec import mending, syntax
 from taskpact_policies.spec.document import Document, Node
 from taskpact_policies.spec.fields import GUIDES, ROLES, VARIABLE, example
 from taskpact_policies.spec.problem import MAX_PROBLEMS, Problem
+from taskpact_policies.spec.schema import NO_DEFAULTS, Budget, Check, Defaults
 from taskpact_policies.value import Value
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -18,42 +20,66 @@ _FOUND = {"list": "a list", "mapping": "a mapping"}
 class Binder:
     """A value that is absent or refused comes back as None. `lines` has each field's line."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, defaults: Defaults = NO_DEFAULTS) -> None:
         self.document = document
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
         self.lines: dict[str, int] = {}
+        self._nodes: dict[str, Node] = {}
+        self._defaults = defaults.model_dump(exclude_defaults=True)
 
     def model(self, node: Node, model: type[Value], path: str = "") -> dict[str, Any]:
-        fields = model.model_fields
+        fields, self._nodes[path] = model.model_fields, node
         if node.kind != "mapping":
             first = next(iter(fields))
-            self._refuse(node, path, f"Expected keys such as `{first}`.", example(first))
+            self._refuse(node, path, f"Expected keys such as `{first}`.")
             return {}
         data, meant = {}, set()
         for name, (key, value) in self._entries(node, path).items():
-            if name in fields:
+            if name not in fields:
+                meant.add(self._unknown(key, path, list(fields)))
+            elif not (name in self._defaults and value.kind == "text" and not value.text):
                 place, field = _below(path, name), fields[name]
                 data[name] = self._value(value, field.annotation, place, name, field.is_required())
-            else:
-                meant.add(self._unknown(key, path, list(fields)))
-        for name, field in fields.items():
-            if field.is_required() and name not in data and name not in meant:
-                message = f"`{name}` is missing; expected {GUIDES[name].expected}."
-                self._refuse(node, _below(path, name), message, example(name))
+        lacking = [n for n, field in fields.items() if field.is_required() and n not in data]
+        if lacking:  # what is whole takes nothing from a policy, not even a `max_usd`
+            given = self._defaults.get("budget", {}) if model is Budget else self._defaults
+            data = {name: value for name, value in given.items() if name in fields} | data
+        for name in lacking:
+            if name not in data and name not in meant:
+                self._missing(node, _below(path, name), name)
         return {name: value for name, value in data.items() if value is not None}
+
+    def placed(self, problem: Problem) -> Problem:
+        """With its example, `key: value`, worked into the line that has or lacks that key."""
+        name, _, value = (problem.example or "").partition(": ")
+        parent, _, last = problem.field.rpartition(".")
+        if not value or last.partition("[")[0] != name:
+            return problem
+        if node := self._nodes.get(problem.field):
+            whole = last == name or node is self._nodes.get(_below(parent, name))
+            value = value if whole else mending.first_item(value)
+            return mending.replaced(self.document, problem, node, value)
+        if (node := self._nodes.get(parent)) and node.kind == "mapping":
+            return mending.added(self.document, problem, node, f"{name}: {value}")
+        return problem
+
+    def _missing(self, node: Node, path: str, name: str) -> None:
+        message = f"`{name}` is missing; expected {GUIDES[name].expected}"
+        message += ", here or in the policy's `defaults`." if name in Defaults.model_fields else "."
+        self.errors.append(self.placed(self._problem(node, path, message, example(name))))
 
     def _entries(self, node: Node, path: str) -> dict[str, tuple[Node, Node]]:
         entries: dict[str, tuple[Node, Node]] = {}
         for key, value in node.pairs():
             name, place = key.text.strip(), _below(path, plain(key.text, 64))
             if key.kind != "text" or not name or syntax.INVISIBLE.search(name):
-                self._refuse(key, path, "Expected a plain name before the colon.", None)
+                self._refuse(key, path, "Expected a plain name before the colon.")
             elif name in entries:
                 message = f"{code(name)} is on line {self.lines[place]} too; expected it once."
-                self._refuse(key, place, message, example(name) if name in GUIDES else None)
+                self._refuse(key, place, message)
             else:
-                entries[name] = key, value
+                entries[name], self._nodes[place] = (key, value), value
                 self.lines[place] = self.document.first_line + key.start[0]
                 self._keep_hash(key, place)
         return entries
@@ -71,7 +97,8 @@ class Binder:
         elif not meant and ":" not in self.document.rows[key.end[0]][key.end[1] :][:2]:
             hint = "; inside `{...}`, text with a comma needs quotes around it."
         message = f"{code(key.text)} is not a known key{hint}"
-        self._refuse(key, _below(path, plain(key.text, 64)), message, example(meant or known[0]))
+        spaced = key.text.replace(":", ": ", 1) if re.match(r"\w+:\S", key.text) else None
+        self._refuse(key, _below(path, plain(key.text, 64)), message, spaced or meant)
         return meant
 
     def _value(self, node: Node, kind: Any, path: str, name: str, required: bool) -> Any:
@@ -82,8 +109,7 @@ class Binder:
                 "Aliases, anchors and tags are not allowed; expected the value written out, "
                 "in quotes if it starts with `*`, `&` or `!`."
             )
-            fix = syntax.with_quotes(self.document.rows[node.start[0]]).strip()
-            self._refuse(node, path, message, fix if node.start[0] == node.end[0] else None)
+            self._needs_quotes(node, path, message)
             return None
         kind = _choose(kind, node)
         try:
@@ -94,11 +120,28 @@ class Binder:
                 return None
             return self._convert(node, kind, path, name)
         except ValueError as error:
-            fix = example(name)
-            if kind is str and node.kind != "text" and not node.bare and name == "cmd":
-                fix = syntax.with_quotes(self.document.rows[node.start[0]]).strip()
-            self._refuse(node, path, f"{error}; expected {GUIDES[name].expected}.", fix)
+            message = f"{error}; expected {GUIDES[name].expected}."
+            if node.children and not node.bare and (name == "cmd" or kind is Check):
+                self._needs_quotes(node, path, message, command=node.kind == "list")
+            elif meant := self._meant(node, kind, name):
+                self._refuse(node, path, message, meant)
+            else:
+                self.errors.append(self.placed(self._problem(node, path, message, example(name))))
             return None
+
+    def _meant(self, node: Node, kind: Any, name: str) -> str | None:
+        """The refused text, spelt so that it fits."""
+        if node.kind != "text" or _is_blank(node, kind) or len(node.text) > 200:
+            return None
+        paths = GUIDES[name].rule is GUIDES["allowed_paths"].rule
+        if paths and (several := mending.one_to_an_entry(self.document, node)):
+            return several
+        near = closest(node.text, get_args(kind)) if get_origin(kind) is Literal else None
+        for text in filter(None, [near, *mending.respellings(node.text)]):
+            with suppress(ValueError):
+                _scalar(text, str if kind is Check and node.start[0] == node.end[0] else kind, name)
+                return mending.as_value(text) if text != node.text else None
+        return None
 
     def _convert(self, node: Node, kind: Any, path: str, name: str) -> Any:
         if get_origin(kind) is tuple:
@@ -106,21 +149,36 @@ class Binder:
             places = [f"{path}[{index}]" for index in range(len(items))]
             for item, place in zip(items, places, strict=True):
                 self.lines[place] = self.document.first_line + item.start[0]
+                self._nodes[place] = item
             return [
                 self._value(item, get_args(kind)[0], place, name, required=True)
                 for item, place in zip(items, places, strict=True)
             ]
         if node.kind == "mapping" and get_origin(kind) is dict:
             return self._named(node, get_args(kind)[1], path, name)
+        if kind is Check and (command := self._command(node, path)):
+            self.lines[f"{path}.cmd"] = self.lines[path]
+            return {"cmd": command, "expect": {"exit": 0}}
         if node.kind == "mapping" and _is_model(kind):
             return self.model(node, kind, path)
-        text = node.text if node.kind == "text" else self._sentence(node, path, name)
+        prose = self._sentence(node, path) if GUIDES[name].prose else None
+        text = node.text if node.kind == "text" else prose
         if text is None or get_origin(kind) is dict or _is_model(kind):
             raise ValueError(f"Found {_FOUND.get(node.kind) or code(node.text)}")
-        try:
-            return _scalar(text, kind, name)
-        except ValueError as error:
-            raise ValueError(f"{code(text)} {error}") from error
+        return _read_scalar(text, kind, name)
+
+    def _command(self, node: Node, path: str) -> str | None:
+        """A check that is only its command. YAML reads `grep "a: b" c` as a mapping."""
+        spaced = node.bare and any(" " in key.text for key, _ in node.pairs())
+        text = self._sentence(node, path) if spaced else node.text
+        if not text:
+            return None
+        # Of several lines, only the last one's exit code would count.
+        if "\n" in text.strip() or (node.bare and not spaced and node.start[0] != node.end[0]):
+            raise ValueError(f"{code(text)} is several lines in one entry")
+        if re.match(r"(cmd|expect):", text):
+            raise ValueError(f"{code(text)} has no space after its colon")
+        return str(_read_scalar(text, str, "cmd"))
 
     def _named(self, node: Node, kind: Any, path: str, name: str) -> dict[str, Any]:
         data = {}
@@ -133,16 +191,16 @@ class Binder:
                     f"{code(label)} cannot be set here; expected a variable's name other than "
                     "`HOME`, `PATH` and `TASKPACT_...`."
                 )
-                self._refuse(key, place, message, example(name))
+                self._refuse(key, place, message)
             if name == "lanes" and label not in ROLES:
                 message = f"{code(label)} is not a role; expected {codes(ROLES, 'or')}."
-                self._refuse(key, place, message, example(name))
+                self._refuse(key, place, message, closest(label, ROLES))
         return data
 
-    def _sentence(self, node: Node, path: str, name: str) -> str | None:
+    def _sentence(self, node: Node, path: str) -> str | None:
         """YAML reads the prose `Note: use cents` as a mapping. This gives it back as typed."""
         pairs = node.pairs()
-        if not GUIDES[name].prose or len(pairs) != 1:
+        if len(pairs) != 1:
             return None
         ((key, value),) = pairs
         row = self.document.rows[key.start[0]]
@@ -168,15 +226,33 @@ class Binder:
         )
         # `#fff` may be text or a comment. `#12` is an issue.
         certain = lost[1].isdigit()
-        problem = Problem(
-            line=self.document.first_line + row, field=path, message=message, example=fix
+        fits = row == node.start[0]
+        problem = self.document.mended(
+            self._problem(node, path, message), row, fix if fits else None
         )
         (self.errors if certain else self.warnings).append(problem)
         return not certain
 
-    def _refuse(self, node: Node, path: str, message: str, fix: str | None) -> None:
+    def _needs_quotes(self, node: Node, path: str, message: str, command: bool = False) -> None:
+        row = node.start[0]
+        line = (
+            syntax.with_quotes(self.document.rows[row], command=command)
+            if row == node.end[0]
+            else None
+        )
+        self.errors.append(self.document.mended(self._problem(node, path, message), row, line))
+
+    def _refuse(self, node: Node, path: str, message: str, meant: str | None = None) -> None:
+        """`meant` is what should stand in the node's place."""
+        problem = self._problem(node, path, message)
+        problem = self.document.mended(problem, problem.line - self.document.first_line, None)
+        self.errors.append(
+            mending.replaced(self.document, problem, node, meant) if meant else problem
+        )
+
+    def _problem(self, node: Node, path: str, message: str, fix: str | None = None) -> Problem:
         line = self.document.first_line + min(node.start[0], len(self.document.rows) - 1)
-        self.errors.append(Problem(line=line, field=path or "yaml", message=message, example=fix))
+        return Problem(line=line, field=path or "yaml", message=message, example=fix)
 
 
 def _below(path: str, name: str) -> str:
@@ -199,6 +275,13 @@ def _is_blank(node: Node, kind: Any) -> bool:
     if node.kind != "text":
         return not node.children
     return not node.text.strip() or (kind is not str and node.bare and node.text in ("null", "~"))
+
+
+def _read_scalar(text: str, kind: Any, name: str) -> Any:
+    try:
+        return _scalar(text, kind, name)
+    except ValueError as error:
+        raise ValueError(f"{code(text)} {error}") from error
 
 
 def _scalar(text: str, kind: Any, name: str) -> Any:

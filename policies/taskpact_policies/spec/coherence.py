@@ -89,7 +89,7 @@ class Coherence:
                     graph.add(self._spell(task_id), self._spell(name))
                 elif name and not ISSUE.fullmatch(name):
                     message = f"`{name}` is not a task here; expected {GUIDES['depends_on'][0]}."
-                    fix = f'depends_on: ["#{name}"]' if name.isdigit() else example("depends_on")
+                    fix = f'depends_on: ["#{name}"]' if name.isdigit() else None
                     yield self._problem(f"{at}depends_on[{index}]", message, fix)
         try:
             graph.prepare()

@@ -15,6 +15,7 @@ MAX_BYTES = 256 * 1024
 MAX_DEPTH = 32
 MAX_NODES = 20_000
 MAX_REPAIRS = 20
+MAX_EXAMPLE = 2000
 
 _TOO_DEEP = f"Expected at most {MAX_DEPTH} levels of nesting."
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -38,21 +39,28 @@ class Node:
 
 @dataclass
 class Document:
-    """`root` is None if the text is empty or beyond repair."""
+    """`root` is None if the text is empty or beyond repair. `rows` take repairs; `typed` do not."""
 
     rows: list[str]
     first_line: int
     root: Node | None = None
     errors: list[Problem] = field(default_factory=list)
+    typed: list[str] = field(init=False)
 
-    def refuse(self, row: int, message: str, example: str | None = None) -> None:
+    def __post_init__(self) -> None:
+        self.typed = list(self.rows)
+
+    def refuse(self, row: int, message: str, line: str | None = None) -> None:
         row = max(0, min(row, len(self.rows) - 1))
-        keys = (syntax.key_of(line) for line in reversed(self.rows[max(0, row - 50) : row + 1]))
+        keys = (syntax.key_of(text) for text in reversed(self.rows[max(0, row - 50) : row + 1]))
         name = plain(next(filter(None, keys), "yaml"))
-        example = example and example.strip()
-        self.errors.append(
-            Problem(line=self.first_line + row, field=name, message=message, example=example)
-        )
+        self.errors.append(self.mended(Problem(line=0, field=name, message=message), row, line))
+
+    def mended(self, problem: Problem, row: int, line: str | None) -> Problem:
+        """The problem at that row, with the row as it should be, if that is known."""
+        quote = syntax.INVISIBLE.sub("", self.typed[row][:200]).strip() or None
+        fits = line is not None and len(line) <= MAX_EXAMPLE
+        return problem.but(line=self.first_line + row, quote=quote, example=line if fits else None)
 
 
 class _LimitError(Exception):
@@ -160,7 +168,6 @@ def _mend(document: Document, error: yaml.MarkedYAMLError) -> bool:
         opened if re.search("flow|quoted|simple key", error.context or "") else noticed,
         f"YAML cannot read this ({plain(error.problem or '')}); expected `key: value` lines, "
         "each indented like its neighbours, with brackets and quotes closed.",
-        'scope:\n  allowed_paths:\n    - "src/**"',
     )
     return False
 

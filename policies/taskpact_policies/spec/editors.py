@@ -3,7 +3,7 @@
 from typing import Any
 
 from taskpact_policies.spec.fields import GUIDES, ROLES, TASK_ID
-from taskpact_policies.spec.schema import NAMED_MOVES, Feature, TaskSpec
+from taskpact_policies.spec.schema import NAMED_MOVES, Defaults, Feature, TaskSpec
 from taskpact_policies.value import Value
 
 Schema = dict[str, Any]
@@ -17,6 +17,11 @@ _EXTRAS: dict[str, Schema] = {
 def spec_schema() -> Schema:
     task, feature = schema_of(TaskSpec), schema_of(Feature)
     definitions = task.pop("$defs") | feature.pop("$defs") | {"Task": task, "Feature": feature}
+    # An editor does not know which of these the policy gives.
+    given = {*Defaults.model_fields, "max_turns", "max_minutes"}
+    for part in definitions.values():
+        part["required"] = [name for name in part.get("required", ()) if name not in given]
+    feature["properties"]["base"] = task["properties"]["base"]
     one = {"$ref": "#/$defs/Task"}
     feature["properties"]["tasks"] = {"type": "array", "items": one, "minItems": 1}
     return {
@@ -45,6 +50,8 @@ def _as_read(field: Schema, name: str, required: bool) -> Schema:
     match field:
         case {"anyOf": options}:
             return {"anyOf": [_as_read(option, name, required) for option in options]}
+        case {"$ref": "#/$defs/Check"}:
+            return {"anyOf": [field, _as_read({"type": "string"}, name, required)]}
         case {"type": "array", "items": items}:
             item = _as_read(items, name, required)
             return {"anyOf": [{"type": "array", "items": item, "minItems": int(required)}, item]}

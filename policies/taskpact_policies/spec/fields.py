@@ -63,6 +63,14 @@ def _glob(text: str) -> str:
     return pattern
 
 
+def _branch(text: str) -> str:
+    name = _uncurled(text.strip()).removeprefix("refs/heads/")
+    # Git's own rules for a name, and no `-` first, which a command would take for an option.
+    if re.search(r"^[-/`]|^@?$|[\s~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|[./]$|.{256}", name):
+        raise ValueError("is not a branch name")
+    return name
+
+
 def _regex(text: str) -> str:
     # The library unrolls counted repeats as it compiles, and nested ones multiply.
     groups = [max(1, int(n[:9])) for n in re.findall(r"\)\s*\{0*(\d+)", text)]
@@ -104,7 +112,7 @@ def _paths(example: str) -> Guide:
     return Guide("paths or globs from the repository root, one to an entry", example, _glob)
 
 
-_CHECKS = "\n  - cmd: make test\n    expect: all tests pass"
+_CHECKS = Guide("a list of commands, or of checks with `cmd` and `expect`", "[make test]", _command)
 _COUNT = "a whole number from 1 to 1000000, in digits alone"
 
 GUIDES = {
@@ -112,14 +120,15 @@ GUIDES = {
     "title": _prose("a short title", "Round half-cents to even"),
     "goal": _prose("what is true once the task is done", "Totals round half-cents to even."),
     "why": _prose("why the task matters", "Totals are a cent off the ledger."),
+    "base": Guide("the name of a branch", "release/1.x", _branch),
     "scope": Guide(
         "`allowed_paths` and `forbidden_paths`",
-        '\n  allowed_paths: [shop/money.py]\n  forbidden_paths: ["shop/legacy/**"]',
+        '{allowed_paths: [shop/money.py], forbidden_paths: ["shop/legacy/**"]}',
     ),
     "allowed_paths": _paths('[shop/money.py, "tests/**"]'),
     "forbidden_paths": _paths('["shop/legacy/**"]'),
-    "context": _prose("a list of notes", "\n  - shop/money.py already has to_cents()."),
-    "acceptance": Guide("a list of checks, each with `cmd` and `expect`", _CHECKS),
+    "context": _prose("a list of notes", "[shop/money.py already has to_cents().]"),
+    "acceptance": _CHECKS,
     "cmd": Guide("a shell command", "make test", _command),
     "expect": Guide(
         "prose, or a mapping of `exit`, `contains`, `not_contains` and `matches`",
@@ -141,7 +150,7 @@ GUIDES = {
     "test_paths": _paths('[tests/, "**/*.snap"]'),
     "forbidden_moves": _prose(
         "a list of things that the implementer must not do",
-        "\n  - Do not change the signature of total().",
+        "[Do not change the signature of total().]",
     ),
     "done_signal": _prose("what the implementer reports at the end", "Say what changed and why."),
     "budget": Guide("`max_turns` and `max_minutes`", "{max_turns: 40, max_minutes: 25}"),
@@ -157,16 +166,21 @@ GUIDES = {
     "shippable": Guide("`true` or `false`: whether it can be released on its own", "true"),
     "rollbackable": Guide("`true` or `false`: whether it can be reverted on its own", "true"),
     "feature": _prose("the feature's name", "Gift cards"),
-    "requirements": _prose("requirements by name", "\n  R1: A balance never goes below zero."),
+    "requirements": _prose("requirements by name", "{R1: A balance never goes below zero.}"),
     "decisions": _prose("a list of decisions", "[Amounts are integer cents.]"),
-    "tasks": Guide("a list of tasks", "\n  - task_id: GC-1\n    goal: Customers pay by card."),
-    "integration": Guide("a list of checks, each with `cmd` and `expect`", _CHECKS),
+    "tasks": Guide("a list of tasks", "[{task_id: GC-1, goal: Customers pay by card.}]"),
+    "integration": _CHECKS,
+    "defaults": Guide(
+        "`budget`, `done_signal`, `forbidden_paths` or `forbidden_moves`",
+        "{budget: {max_turns: 40, max_minutes: 25}}",
+    ),
+    "branches": Guide("names or globs of branches, one to an entry", '["release/*"]', _glob),
     "setup": Guide("a list of shell commands", "[make deps]", _command),
     "setup_inputs": _paths("[uv.lock]"),
     "env": Guide("variables with their values", "{TZ: UTC}", str),
     "services": Guide(
         "services by name, each with `cmd` and `ready`",
-        "\n  cache: {cmd: redis-server, ready: redis-cli ping}",
+        "{cache: {cmd: redis-server, ready: redis-cli ping}}",
     ),
     "ready": Guide("a shell command that exits with 0 once it serves", "redis-cli ping", _command),
     "protected_paths": _paths("[.taskpact/, .github/workflows/]"),
@@ -201,5 +215,4 @@ GUIDES = {
 
 
 def example(name: str) -> str:
-    value = GUIDES[name].example
-    return f"{name}:{value}" if value.startswith("\n") else f"{name}: {value}"
+    return f"{name}: {GUIDES[name].example}"

@@ -35,11 +35,24 @@ class Budget(Value):
     max_usd: float | None = None
 
 
+class Defaults(Value):
+    """What a policy gives to a task that leaves it out."""
+
+    budget: Budget | None = None
+    done_signal: str | None = None
+    forbidden_paths: tuple[str, ...] = ()
+    forbidden_moves: tuple[str, ...] = ()
+
+
+NO_DEFAULTS = Defaults()
+
+
 class TaskSpec(Value):
     task_id: str
     title: str | None = None
     goal: str
     why: str | None = None
+    base: str | None = None  # all tasks of a spec have the same
     scope: Scope
     context: tuple[str, ...] = ()
     acceptance: tuple[Check, ...]
@@ -73,3 +86,7 @@ class Feature(Value):
 class Spec(Value):
     shared: Feature = Feature()
     tasks: tuple[TaskSpec, ...]
+
+    @property
+    def base(self) -> str | None:
+        return self.tasks[0].base if self.tasks else None

@@ -44,11 +44,11 @@ def key_of(line: str) -> str:
     return _parts(line)["key"] or ""
 
 
-def with_quotes(line: str) -> str:
+def with_quotes(line: str, *, command: bool = False) -> str:
     """The line with its whole value quoted, or each item if that is a list."""
     lead, key, value = _parts(line).group("lead", "key", "value")
     value = re.split(r"\s# ", value)[0].strip()
-    if value.startswith("[") and value.endswith("]") and key != "cmd":
+    if value.startswith("[") and value.endswith("]") and key != "cmd" and not command:
         items = [item.strip() for item in re.split(r",\s|,(?=[*#])", value[1:-1])]
         items = [item if item[:1] in "\"'" else quoted(item) for item in items]
         return f"{lead}[{', '.join(items)}]"
@@ -66,7 +66,7 @@ def lost_text(rows: list[str], column: int, *, bare: bool) -> tuple[str, str] | 
         depth = len(line) - len(line.lstrip(" -" if key_of(line) else " "))
         if lost := re.match(rf" {{{depth + 1},}}(#\d.*)", below):
             line = f"{line.rstrip()} {lost[1]}"
-    return (lost[1], with_quotes(line).strip()) if lost else None
+    return (lost[1], with_quotes(line)) if lost else None
 
 
 def repairs(line: str) -> Iterator[tuple[str, str]]:

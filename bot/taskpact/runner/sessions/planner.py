@@ -67,7 +67,7 @@ class Planner:
             _, spec = self._valid(said.spec)
             if [one.task_id for one in spec.tasks] != [task.task_id]:
                 raise ToolRefusal(f"Propose the one task `{task.task_id}`, amended.")
-            amended = spec.tasks[0].but(depends_on=task.depends_on, owns=task.owns)
+            amended = spec.tasks[0].but(depends_on=task.depends_on, owns=task.owns, base=task.base)
             hidden = tuple(
                 check for check in task.acceptance if check.hidden
             )  # it was not shown those
@@ -133,7 +133,8 @@ class Planner:
             return None, [f"The spec is over {MAX_SPEC_BYTES:,} bytes."]
         if "```" in text:
             return None, ["Send the YAML alone, with no fence around it or in it."]
-        reading, policy = read_yaml(text), self.environment.policy
+        policy = self.environment.policy
+        reading = read_yaml(text, policy.defaults)
         spec, problems = reading.spec, reading.errors
         if spec and policy.coherence == "always":
             problems = coherence_problems(spec)
