@@ -20,8 +20,9 @@ class FactsReader:
             return facts
         tip = await repo.tip(facts.default_branch)
         known_tip, known = self._known.get(key, (None, Facts()))
-        if tip != known_tip:
-            policy, problems = await _policy(repo, tip) if tip else (None, ())
+        # A branch that is being renamed has no tip for a moment, but its policy still holds.
+        if tip and tip != known_tip:
+            policy, problems = await _policy(repo, tip)
             known = Facts(policy=policy or Policy(), policy_problems=problems)
             self._known[key] = tip, known
         settings = self._services.settings

@@ -7,6 +7,8 @@ from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
 from taskpact.flow.services import Services
 from taskpact.messages.markers import key_of
+from taskpact_policies.lifecycle import base_branch
+from taskpact_policies.lifecycle.body import defaults_for
 from taskpact_policies.lifecycle.events import (
     BodySeen,
     BranchLost,
@@ -16,7 +18,7 @@ from taskpact_policies.lifecycle.events import (
     ThreadGone,
 )
 from taskpact_policies.lifecycle.model import Change, Facts, Pact
-from taskpact_policies.spec.reader import read_body
+from taskpact_policies.spec.reader import Reading, read_body
 
 
 class Unsettled(Exception):
@@ -33,7 +35,7 @@ async def observe(
         return [*filter(None, found), ThreadGone()] if pact.version else []
     if thread.pull and thread.author.is_us:
         return []
-    reading = await asyncio.to_thread(read_body, thread.body)
+    reading = await asyncio.to_thread(read_body, thread.body, defaults_for(pact, facts))
     bare_pull = thread.pull and not reading and not pact.had_spec
     if bare_pull and (await offer(services.pacts, pact.ref, cache, thread) or owned):
         return []
@@ -41,7 +43,10 @@ async def observe(
     if bare_pull:
         await judge_unspecified(services.pacts, pact.ref, cache, thread, facts)
     pulls = [event for change in pact.changes.values() if (event := await _pull(cache, change))]
-    linked = await chosen_pull(services.pacts, pact, cache)
+    base = reading.spec.base if reading and reading.spec else None
+    linked = await chosen_pull(services.pacts, pact, cache, base)
+    if reading and thread.open:
+        reading = await _with_base_found(pact, cache, reading)
     said = await read_commands(services.inbox, pact, cache, reading)
     commanded = any(isinstance(event, Commanded) for event in said)
     if not (pact.version or commanded or (reading and thread.open)):
@@ -57,6 +62,14 @@ async def observe(
         thread.title, thread.author.login, thread.open, reading, facts, pull, linked, annealing
     )
     return [*pulls, seen, *said]
+
+
+async def _with_base_found(pact: Pact, cache: ForgeCache, reading: Reading) -> Reading:
+    spec = reading.spec
+    if not spec or not spec.base or base_branch.is_over(pact, spec):
+        return reading
+    there = await cache.repo.tip(spec.base)
+    return reading if there else reading.refusing_base(base_branch.missing(spec.base))
 
 
 async def _pull(cache: ForgeCache, change: Change) -> Event | None:

@@ -38,7 +38,9 @@ async def offer(pacts: Pacts, ref: Ref, cache: ForgeCache, thread: Thread) -> bo
     return taken
 
 
-async def chosen_pull(pacts: Pacts, pact: Pact, cache: ForgeCache) -> PullState | None:
+async def chosen_pull(
+    pacts: Pacts, pact: Pact, cache: ForgeCache, base: str | None
+) -> PullState | None:
     """The PR that this issue's task is held to. A stranger's never keeps a maintainer's out."""
     if not awaits_pull(pact):
         return None
@@ -49,11 +51,14 @@ async def chosen_pull(pacts: Pacts, pact: Pact, cache: ForgeCache) -> PullState 
         thread = await cache.repo.thread(number)
         if not thread or not thread.pull or not (thread.open or thread.pull.merged):
             continue
+        if thread.pull.merged and base not in (None, thread.pull.base):
+            continue  # it did the work for another branch
         if pact.ref.number in closed_by(thread.body) and not read_body(thread.body):
             states.append((await pull_state(cache, thread, thread.pull), thread))
     if not states:
         return None
-    state, thread = min(states, key=lambda s: (not s[0].merged, not s[0].trusted, s[0].number))
+    fitting = [one for one in states if one[0].base == base] or states
+    state, thread = min(fitting, key=lambda s: (not s[0].merged, not s[0].trusted, s[0].number))
     await cache.look_at(thread)
     return state
 

@@ -1,14 +1,19 @@
 """What the body of an issue or PR says now, and which changes follow from that."""
 
 from taskpact_policies.annealing import overreach
-from taskpact_policies.lifecycle import branches
+from taskpact_policies.lifecycle import base_branch, branches
 from taskpact_policies.lifecycle.contract import Terms
 from taskpact_policies.lifecycle.events import BodySeen, PullState
-from taskpact_policies.lifecycle.model import WHOLE, Change, Pact, Task, Work
+from taskpact_policies.lifecycle.model import WHOLE, Change, Facts, Pact, Task, Work
 from taskpact_policies.spec.coherence import coherence_problems
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import Reading
-from taskpact_policies.spec.schema import Spec
+from taskpact_policies.spec.schema import Defaults, Spec, TaskSpec
+
+
+def defaults_for(pact: Pact, facts: Facts) -> Defaults:
+    """A broken policy changes no digest: the defaults stay as they last were."""
+    return pact.defaults if facts.policy_problems else facts.policy.defaults
 
 
 def seen(pact: Pact, event: BodySeen) -> None:
@@ -17,10 +22,11 @@ def seen(pact: Pact, event: BodySeen) -> None:
         if change.base == pact.facts.default_branch and not change.pr:
             change.base = event.facts.default_branch
     pact.title, pact.author, pact.facts, pact.gone = event.title, event.author, event.facts, False
+    pact.defaults = defaults_for(pact, event.facts)
     pact.annealing = pact.annealing or event.annealing
     pact.had_spec = pact.had_spec or event.reading is not None
-    spec = _accept(pact, event.reading)
     pull = event.pull or event.linked
+    spec = _accept(pact, event.reading, pull)
     head = pull.head if pull and not pull.trusted else None
     live = {
         task.task_id.lower(): Terms(
@@ -36,7 +42,7 @@ def seen(pact: Pact, event: BodySeen) -> None:
         _adopt(pact, event.pull)
     else:
         _link(pact, event.linked)
-        _lay_out(pact)
+        _lay_out(pact, spec)
     if not event.open:
         close(pact)
     pact.open = event.open
@@ -51,7 +57,9 @@ def close(pact: Pact) -> None:
         task.cancelled = False
 
 
-def _accept(pact: Pact, reading: Reading | None) -> Spec:
+def _accept(pact: Pact, reading: Reading | None, pull: PullState | None) -> Spec:
+    if reading and reading.spec and (fault := base_branch.fault(pact, reading.spec, pull)):
+        reading = reading.refusing_base(fault)
     pact.errors, pact.warnings = (reading.errors, reading.warnings) if reading else ((), ())
     spec = reading.spec if reading else None
     if spec and pact.facts.policy.coherence == "always":
@@ -64,7 +72,9 @@ def _accept(pact: Pact, reading: Reading | None) -> Spec:
 def _revise(pact: Pact, task: Task, terms: Terms | None) -> None:
     change = pact.changes.get(task.key) or pact.changes.get(WHOLE)
     if change and change.merged and task.key in change.task_keys:
-        task.edited_when_done = bool(terms and task.live and terms.task != task.live.task)
+        task.edited_when_done = bool(
+            terms and task.live and _edited(pact, task.live.task, terms.task)
+        )
         return
     if terms == task.live:
         return
@@ -82,6 +92,13 @@ def _revise(pact: Pact, task: Task, terms: Terms | None) -> None:
         task.drifted = True
     elif not (pact.errors and pact.feature):  # a slip in one task must not cost the others theirs
         task.approval = None
+
+
+def _edited(pact: Pact, old: TaskSpec, new: TaskSpec) -> bool:
+    """By a person, and not by a change to the policy's defaults."""
+    given = pact.defaults.model_dump(exclude_defaults=True)
+    left_out = dict.fromkeys(given, True) | {"scope": set(given)}
+    return old.model_dump(exclude=left_out) != new.model_dump(exclude=left_out)
 
 
 def _adopt(pact: Pact, pull: PullState) -> None:
@@ -114,22 +131,26 @@ def _as_approved(task: Task) -> bool:
     return task.approval is not None and task.live == task.approval.terms
 
 
-def _lay_out(pact: Pact) -> None:
+def _lay_out(pact: Pact, spec: Spec) -> None:
     """One change per task, and one for the whole if there are several. Claimed ones stay put."""
-    tasks = pact.listed()
+    tasks, base = pact.listed(), spec.base or pact.facts.default_branch
     feature_branch = f"pact/{pact.ref.number}"
     kept = {
         key: change
         for key, change in pact.changes.items()
         if change.claimed or change.head or change.run
     }
+    for change in kept.values():
+        free = spec.tasks and not (base_branch.is_rooted(change) or pact.is_inner(change))
+        if free and change.base != base:  # what its worktree holds was built on the old one
+            change.base, change.checkpoint, change.generation = base, None, change.generation + 1
     if sum(bool(task.live) for task in tasks) > 1 or WHOLE in kept:
         whole = pact.changes.get(WHOLE) or Change(
             key=WHOLE, kind="feature", task_keys=[], branch=feature_branch, base=""
         )
         whole.task_keys = [task.key for task in tasks]
         if WHOLE not in kept:
-            whole.base = pact.facts.default_branch
+            whole.base = base
         kept[WHOLE] = whole
     for task in tasks:
         if task.key not in kept:
@@ -138,6 +159,6 @@ def _lay_out(pact: Pact) -> None:
             )
             change.answers = list(kept[WHOLE].answers) if WHOLE in kept else change.answers
             change.branch = f"{feature_branch}-{task.id}"
-            change.base = feature_branch if WHOLE in kept else pact.facts.default_branch
+            change.base = feature_branch if WHOLE in kept else base
             kept[task.key] = change
     pact.changes = kept

@@ -1,7 +1,9 @@
-"""Tasks whose paths may overlap never run at once, in one issue or across a repository's."""
+"""Tasks whose paths may overlap never run at once for one branch, in one issue or several."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from taskpact_policies.lifecycle.base_branch import target_of
 from taskpact_policies.lifecycle.landing import Claim
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.staffing import bot_works_on
@@ -11,12 +13,13 @@ from taskpact_policies.spec.schema import Scope
 
 
 def share_paths(pact: Pact, neighbours: Sequence[Claim]) -> None:
-    taken = ScopeIndex()
+    by_branch: dict[str, ScopeIndex] = defaultdict(ScopeIndex)
     for claim in neighbours:
+        taken = by_branch[claim.base or pact.facts.default_branch]
         for scope in claim.scopes:
             taken.add(f"`{claim.task_id}` of issue {claim.number}", scope)
     for change in sorted(pact.changes.values(), key=lambda change: not change.holds_paths):
-        change.waits_for = None
+        change.waits_for, taken = None, by_branch[target_of(pact, change)]
         scopes = _scopes(pact, change) if _needs_paths(pact, change) else ()
         if scopes and not change.holds_paths:
             rivals = (
@@ -30,7 +33,12 @@ def share_paths(pact: Pact, neighbours: Sequence[Claim]) -> None:
 
 def path_claims(pact: Pact) -> list[Claim]:
     return [
-        Claim(number=pact.ref.number, task_id=pact.name_of(change), scopes=_scopes(pact, change))
+        Claim(
+            number=pact.ref.number,
+            task_id=pact.name_of(change),
+            scopes=_scopes(pact, change),
+            base=target_of(pact, change),
+        )
         for change in pact.changes.values()
         if change.holds_paths
     ]
