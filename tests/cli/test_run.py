@@ -6,7 +6,7 @@ import pytest
 from taskpact.demo.model import call, failure, reply
 from tests.support import shop
 from tests.support.cli import taskpact
-from tests.support.repos import git
+from tests.support.repos import commit_files, git
 from tests.support.shop import APPROVE, ECHO, FINISH, FIX, FULL
 
 
@@ -24,6 +24,23 @@ def test_the_demo_rotates_is_caught_skipping_a_test_and_ends_green():
     assert "scripted" in done.stderr
     assert done.stderr.count("The guard refused to finish") == 1
     assert re.findall(r"(\w+) taskpact/proof ", done.stderr) == ["failed", "passed"]
+
+
+@pytest.mark.slow
+def test_a_short_spec_starts_from_its_base_and_is_never_merged_into_it(desk, model):
+    repo = desk / "repo"
+    git(repo, "branch", "release")
+    base = git(repo, "rev-parse", "release")
+    defaults = "defaults: {done_signal: Say so., budget: {max_turns: 9, max_minutes: 9}}"
+    policy = f"{shop.NO_PROOF}\nreview: false\nmerge: auto\n{defaults}"
+    commit_files(repo, {".taskpact/policy.yml": policy})
+    (desk / "spec.yml").write_text(shop.SPEC.partition("done_signal")[0] + "base: release")
+    model.add(*shop.ONE_SESSION[:3])
+    code, task = run("--approve", "T-42")
+    assert (code, task["state"]) == (0, "verified")
+    assert (
+        git(repo, "merge-base", "main", task["branch"]) == base == git(repo, "rev-parse", "release")
+    )
 
 
 def test_run_needs_approval_then_leaves_a_branch_and_nothing_else(desk, model):

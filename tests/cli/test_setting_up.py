@@ -63,16 +63,20 @@ def test_init_guesses_the_policy(tmp_path, monkeypatch, files, setup, test):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_the_form_submits_a_spec_and_the_untouched_template_is_none(tmp_path, end):
+def test_the_form_submits_a_spec_once_it_is_filled_in(tmp_path, end):
     taskpact("init", "--repo", tmp_path)
     form = yaml.safe_load((tmp_path / ".github/ISSUE_TEMPLATE/task.yml").read_text())
     value = form["body"][1]["attributes"]["value"]
     body = f"### Background\n\n_No response_\n\n### Spec\n\n```yaml\n{value}\n```"
-    reading = read_body(body.replace("\n", end))
+    body, policy = body.replace("\n", end), guessed(tmp_path, {})
+    [untouched] = read_body(body, policy.defaults).errors
+    assert "`/pact plan`" in untouched.message
+    reading = read_body(
+        body.replace("Say what is true once the task is done", "Up"), policy.defaults
+    )
     assert (reading.spec.tasks[0].task_id, reading.warnings) == ("T-1", ())
     template = (tmp_path / ".github/pull_request_template.md").read_text()
     assert read_body(template.replace("\n", end)) is None
-    assert read_policy((tmp_path / ".taskpact/policy.yml").read_text())[1] == ()
 
 
 def test_init_overwrites_nothing(tmp_path):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from taskpact.demo.model import call, reply
+from tests.rules.test_spec_defaults import DEFAULTS, SHORT
 from tests.support import shop
 from tests.support.cli import taskpact
 from tests.support.repos import commit_files, git
@@ -35,6 +36,18 @@ def test_a_good_commit_passes_and_the_checkout_stays_as_it_is(desk, repo, monkey
     assert "Uncommitted edits are not verified" in done.stderr
     assert (repo / "shop/rounding.txt").read_text() == "mine"
     assert not (desk / "data").exists()
+
+
+def test_a_short_spec_takes_the_bases_defaults_and_names_its_base(repo):
+    git(repo, "checkout", "main")
+    commit_files(repo, {".taskpact/policy.yml": DEFAULTS + shop.NO_PROOF})
+    git(repo, "branch", "release")
+    git(repo, "checkout", "--detach")
+    commit_files(repo, FIXED)
+    spec = SHORT.replace("make test", "grep even shop/rounding.txt")
+    assert verify(spec=f"{spec}base: main").exit_code == 0
+    done = verify(spec=f"{spec}base: release")
+    assert (done.exit_code, done.stderr) == (2, "The spec's base is release, but --base is main.\n")
 
 
 def test_the_head_can_neither_set_the_policy_nor_command_the_ci(repo):

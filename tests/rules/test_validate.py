@@ -10,6 +10,7 @@ from taskpact.cli.validate import validate
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.schema import Feature
 from tests.rules.samples import SPEC, spec_with, task_of
+from tests.rules.test_spec_defaults import DEFAULTS, SHORT
 
 DIGEST = digest(Feature(), task_of(SPEC))
 BODY = f"Please.\n\n```yaml\n{SPEC}```\n"
@@ -57,11 +58,29 @@ def test_an_invalid_spec(run):
     result = run("spec.yml", data)
     assert (result.exit_code, result.stdout) == (
         1,
-        f"spec.yml:18: error: knd: {message}\n    kind: bugfix\nThe spec is not valid: 1 error.\n",
+        f"spec.yml:18: error: knd: {message}\nChange that line to:\nkind: small\n"
+        "The spec is not valid: 1 error.\n",
     )
     assert json.loads(run("spec.yml", data, "--json").stdout)["errors"] == [
-        {"line": 18, "field": "knd", "message": message, "example": "kind: bugfix"}
+        {
+            "line": 18,
+            "field": "knd",
+            "message": message,
+            "example": "kind: small",
+            "quote": "knd: small",
+            "adds": False,
+        }
     ]
+
+
+def test_a_short_spec_takes_the_defaults_of_the_checkout(run, tmp_path):
+    assert "in the policy's `defaults`" in run("spec.yml", SHORT.encode()).stdout
+    (tmp_path / ".taskpact").mkdir()
+    (tmp_path / ".taskpact/policy.yml").write_text(DEFAULTS)
+    assert run("spec.yml", None).exit_code == 0
+    (tmp_path / ".taskpact/policy.yml").write_text(DEFAULTS + "reveiw: no")
+    assert "did you mean `review`?" in run("spec.yml", None).stderr
+    assert run("spec.yml", SPEC.encode()).exit_code == 0
 
 
 def test_a_body_without_a_spec_is_invalid(run):

@@ -7,20 +7,23 @@ from pathlib import Path
 import typer
 
 from taskpact.cli.screen import Screen
-from taskpact.cli.specfile import load_spec
+from taskpact.cli.specfile import committed_defaults, load_spec
 from taskpact.cli.validate import problem_lines
 from taskpact.settings import Settings, SettingsError, load_settings
 from taskpact.store.database import Database
 from taskpact.store.views import Views
 from taskpact.workspace.checkout import git
-from taskpact_policies.spec.schema import Spec
+from taskpact_policies.spec.schema import Defaults, Spec
 from taskpact_policies.telemetry import Record
 
 
 def run_both(folder: Path, repo: Path, first: Path, second: Path) -> dict[str, list[Record]]:
     """They take turns, so that a provider's bad hour weighs on both."""
+    defaults = committed_defaults(repo)
     specs = [
-        _spec(file) for file in sorted(folder.iterdir()) if file.suffix in (".yml", ".yaml", ".md")
+        _spec(file, defaults)
+        for file in sorted(folder.iterdir())
+        if file.suffix in (".yml", ".yaml", ".md")
     ]
     if not specs:
         raise SettingsError(f"{folder} holds no .yml, .yaml or .md file.")
@@ -33,25 +36,29 @@ def run_both(folder: Path, repo: Path, first: Path, second: Path) -> dict[str, l
     for number, (spec, text) in enumerate(specs, 1):
         for name, settings in sides.items():
             typer.echo(f"Spec {number} of {len(specs)}, under {name}", err=True)
-            records[name] += _run(settings, repo, spec, text)
+            records[name] += _run(settings, repo, spec, text, defaults)
     return records
 
 
-def _spec(file: Path) -> tuple[Spec, str]:
-    text, reading = load_spec(str(file))
+def _spec(file: Path, defaults: Defaults) -> tuple[Spec, str]:
+    text, reading = load_spec(str(file), defaults)
     if not reading.spec:
         raise SettingsError("\n".join(problem_lines(str(file), reading)))
     return reading.spec, text
 
 
-def _run(settings: Settings, repo: Path, spec: Spec, text: str) -> list[Record]:
+def _run(settings: Settings, repo: Path, spec: Spec, text: str, defaults: Defaults) -> list[Record]:
     with tempfile.TemporaryDirectory(prefix="taskpact-compare-") as scratch:
         clone, data = Path(scratch, "repo"), Path(scratch, "data")
         git(repo, "clone", "--quiet", ".", str(clone), failure=f"{repo} cannot be cloned.")
+        if spec.base:  # a clone has only the branch that was checked out
+            ref = f"refs/heads/{spec.base}"
+            fetch = "fetch", "--quiet", "--update-head-ok", "origin", f"{ref}:{ref}"
+            git(clone, *fetch, failure=f"{repo} has no branch {spec.base}.")
         screen = Screen([task.task_id for task in spec.tasks])
         screen.attended = False
         own = {"data_dir": data, "private": settings.private_paths()}
-        screen.run(settings.model_copy(update=own), clone, spec, text)
+        screen.run(settings.model_copy(update=own), clone, spec, text, defaults)
         [file] = data.glob("local/*/*/taskpact.db")
         with closing(Database(f"sqlite:///{file}")) as database:
             return Views(database).records()

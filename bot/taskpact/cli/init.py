@@ -44,6 +44,9 @@ def init(
         typer.echo(f"The policy's commands are a guess for {names}; check them.")
     elif wrote_policy:
         typer.echo("No build tool was recognised; fill in the policy's `setup` and `integration`.")
+    if wrote_form and not wrote_policy:
+        typer.echo("The form's short spec needs these in the policy, if it has none yet:")
+        typer.echo(starters.DEFAULTS)
     if wrote_policy or wrote_form or wrote_template:
         typer.echo("The files take effect once they are on the default branch.")
     with suppress(SettingsError):

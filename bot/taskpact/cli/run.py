@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from taskpact.cli.options import AsJson, Config, Repo, SpecArgument, trying
-from taskpact.cli.specfile import load_spec
+from taskpact.cli.specfile import committed_defaults, load_spec
 from taskpact.cli.validate import problem_lines
 
 
@@ -30,7 +30,8 @@ def run(
     from taskpact.cli.screen import Screen
     from taskpact.settings import SettingsError, load_settings
 
-    text, reading = load_spec(spec)
+    defaults = committed_defaults(repo)
+    text, reading = load_spec(spec, defaults)
     if not reading.spec:
         typer.echo("\n".join(problem_lines(spec, reading)), err=True)
         raise report(None, as_json)
@@ -41,5 +42,7 @@ def run(
                 "No lane is set. Name a model in TASKPACT_LANES__DEFAULT__MODEL and give its key "
                 "in OPENAI_API_KEY or ANTHROPIC_API_KEY, or set `lanes` in a --config file."
             )
-        pact = Screen(approve or [], answer, accept).run(settings, repo, reading.spec, text)
+        pact = Screen(approve or [], answer, accept).run(
+            settings, repo, reading.spec, text, defaults
+        )
     raise report(pact, as_json)

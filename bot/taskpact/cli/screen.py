@@ -24,7 +24,7 @@ from taskpact_policies.lifecycle.model import Pact
 from taskpact_policies.lifecycle.status import ACCEPT, RETRY, VERIFY, Status, change_status, status
 from taskpact_policies.spec.digest import digest
 from taskpact_policies.spec.reader import read_body
-from taskpact_policies.spec.schema import Spec
+from taskpact_policies.spec.schema import NO_DEFAULTS, Defaults, Spec
 
 MARKS = {
     "neutral": ("reports", "yellow"),
@@ -41,10 +41,17 @@ class Screen:
         self.console = Console(stderr=True, highlight=False)
         self.attended = sys.stdin.isatty()
 
-    def run(self, settings: Settings, repo: Path, spec: Spec, text: str) -> Pact:
+    def run(
+        self,
+        settings: Settings,
+        repo: Path,
+        spec: Spec,
+        text: str,
+        defaults: Defaults = NO_DEFAULTS,
+    ) -> Pact:
         configure_logs(settings.secrets(), logging.WARNING)
         named = _named(spec, self.approved)
-        reading = read_body(text)
+        reading = read_body(text, defaults)
         body = text if reading and reading.spec == spec else f"{'`' * 12}yaml\n{text}\n{'`' * 12}"
         try:
             return asyncio.run(_until_signalled(self._run(settings, repo, spec, body, named)))
@@ -53,7 +60,7 @@ class Screen:
             raise typer.Exit(130) from None
 
     async def _run(
-        self, settings: Settings, repo: Path, spec: Spec, body: str, named: set[str]
+        self, settings: Settings, repo: Path, spec: Spec, body: str, named: dict[str, str]
     ) -> Pact:
         async with local_run(settings, repo, spec, body) as local:
             local.forge.on_comment, local.forge.on_check = self._comment, self._check
@@ -82,7 +89,7 @@ class Screen:
                 self.console.print(Text(f"line {problem.line}: {problem.field}: {problem.message}"))
         return pact
 
-    async def _approve(self, local: LocalRun, pact: Pact, named: set[str]) -> Pact:
+    async def _approve(self, local: LocalRun, pact: Pact, named: dict[str, str]) -> Pact:
         names = []
         for task in pact.listed():
             if not task.live or not (status(pact, task).command or "").startswith("/pact approve"):
@@ -90,9 +97,9 @@ class Screen:
             self.console.print(Text(task.live.name, "bold"))
             self.console.print(Markdown(said_back(task.live.task, pact.facts.policy)), "")
             ask = self.attended and not named
-            if task.key in named or (
-                ask and Confirm.ask(f"Approve {task.id}?", console=self.console)
-            ):
+            # A run that is resumed has the defaults of the branch on which it began.
+            as_named = task.key in named and task.live.digest.startswith(named[task.key])
+            if as_named or (ask and Confirm.ask(f"Approve {task.id}?", console=self.console)):
                 names.append(task.live.name)
             else:
                 self.console.print(f"Not approved. To approve it, add --approve {task.id}")
@@ -159,7 +166,8 @@ async def _until_signalled(work: Awaitable[Pact]) -> Pact:
         signal.signal(signal.SIGTERM, usual)
 
 
-def _named(spec: Spec, approved: Sequence[str]) -> set[str]:
+def _named(spec: Spec, approved: Sequence[str]) -> dict[str, str]:
+    """Each task's key, with as much of its digest as was given."""
     digests = {task.task_id.lower(): digest(spec.shared, task) for task in spec.tasks}
     for name in approved:
         key, _, prefix = name.lower().partition("@")
@@ -167,7 +175,7 @@ def _named(spec: Spec, approved: Sequence[str]) -> set[str]:
             raise SettingsError(f"--approve {name}: the spec has no such task.")
         if not digests[key].startswith(prefix):
             raise SettingsError(f"--approve {name}: its digest is now {digests[key][:12]}.")
-    return {name.lower().partition("@")[0] for name in approved}
+    return dict(name.lower().partition("@")[::2] for name in approved)
 
 
 def _is_stuck(pact: Pact) -> bool:

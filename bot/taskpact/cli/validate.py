@@ -1,20 +1,28 @@
 """`taskpact validate`."""
 
 import json
-from textwrap import indent
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from taskpact.cli.options import AsJson, SpecArgument
-from taskpact.cli.specfile import load_spec
+from taskpact.cli.options import AsJson, Repo, SpecArgument
+from taskpact.cli.specfile import checkout_defaults, load_spec
 from taskpact_policies.phrases import count
 from taskpact_policies.spec.digest import digest, short
 from taskpact_policies.spec.reader import Reading
 
 
-def validate(spec: SpecArgument, as_json: AsJson = False) -> None:
+def validate(
+    spec: SpecArgument,
+    repo: Repo = Path(),
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the defaults from this policy.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Check a spec, and print each task's digest or everything there is to mend."""
-    _, reading = load_spec(spec)
+    _, reading = load_spec(spec, checkout_defaults(repo, policy))
     digests = _digests(reading)
     if as_json:
         report = {
@@ -41,7 +49,8 @@ def problem_lines(path: str, reading: Reading) -> list[str]:
         for problem in problems:
             lines.append(f"{name}:{problem.line}: {level}: {problem.field}: {problem.message}")
             if problem.example:
-                lines.append(indent(problem.example, "    "))
+                how = "Change that line to:" if problem.quote else "For example:"
+                lines += ["Below that line, add:" if problem.adds else how, problem.example]
     if reading.errors:
         lines.append(f"The spec is not valid: {count(len(reading.errors), 'error')}.")
     return lines

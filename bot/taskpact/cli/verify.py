@@ -38,11 +38,13 @@ def verify(
     """Hold a commit to a spec: every gate that needs no model, with no server."""
     import asyncio
 
-    from taskpact.local.verify import run_gates
+    from taskpact.local.verify import base_defaults, run_gates
     from taskpact.messages.markdown import code_block
     from taskpact.settings import load_settings
 
-    _, reading = load_spec(spec)
+    with trying():
+        defaults = base_defaults(repo, base, policy)
+    _, reading = load_spec(spec, defaults)
     if problems := "\n".join(problem_lines(spec, reading)):
         typer.echo(inert(problems), err=True)
     verdicts: dict[str, tuple[Verdict, bool]] = {}

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from taskpact.local.policy import policy_at
 from taskpact.runner.environment import RunEnvironment
-from taskpact.settings import Settings, SettingsError
+from taskpact.settings import Settings
 from taskpact.settings.model import RepoSettings
-from taskpact.workspace import Mirror, Remote, Workspace, open_sandbox
+from taskpact.workspace import Remote, Workspace, open_sandbox
 from taskpact.workspace.checkout import git
-from taskpact_policies.policy import MISNAMED, MISNAMED_PATH, POLICY_PATH, Policy, read_policy
 
 
 @asynccontextmanager
@@ -36,7 +36,7 @@ async def scratch_environment(
             await workspace.mirror.fetch_commit(remote, commit)
         await workspace.mirror.fetch_tags(remote)
         await workspace.mirror.lfs.fetch(remote, [trusted, *others])
-        policy = await _policy(workspace.mirror, trusted, policy_file)
+        policy = policy_at(repo, trusted, policy_file)
         # In the settings, so that they are redacted.
         secrets = {"": RepoSettings(setup_env={n: SecretStr(v) for n, v in setup_env.items()})}
         settings = settings.model_copy(update={"repos": settings.repos | secrets})
@@ -45,19 +45,3 @@ async def scratch_environment(
             return remote
 
         yield RunEnvironment(workspace, policy, trusted, settings, bool(setup_env), remote=source)
-
-
-async def _policy(mirror: Mirror, commit: str, file: Path | None) -> Policy:
-    data = file.read_bytes() if file else await mirror.read(commit, POLICY_PATH)
-    if data is None:
-        paths = await mirror.files(commit)
-        if POLICY_PATH in paths:
-            raise SettingsError(f"{POLICY_PATH} is a link. Make it a regular file.")
-        if MISNAMED_PATH in paths:
-            raise SettingsError(MISNAMED)
-    policy, problems = read_policy(data or b"")
-    if not policy:
-        lead = f"{file} has errors." if file else "The base's policy has errors. Mend it there."
-        lines = (f"{file or POLICY_PATH}:{p.line}: {p.field}: {p.message}" for p in problems)
-        raise SettingsError("\n".join([lead, *lines]))
-    return policy

@@ -5,20 +5,25 @@ from textwrap import indent
 
 from taskpact.onboarding.guess import Guess
 from taskpact_policies.policy import Service
+from taskpact_policies.spec import form
 from taskpact_policies.spec.syntax import quoted
+
+DEFAULTS = """
+# For each spec that leaves them out. Changing one asks those specs for approval again.
+defaults:
+  budget: {max_turns: 40, max_minutes: 25}
+  done_signal: Say what changed and why. If a check cannot pass, stop and say which.
+  forbidden_paths: [.github/]
+  forbidden_moves:
+    - no-dependency-changes
+    - Do not weaken or skip a test.
+"""
 
 
 def policy(guesses: Sequence[Guess], services: Mapping[str, Service]) -> str:
     setup = [f"  - {quoted(command)}\n" for guess in guesses for command in guess.setup]
-    checks = [
-        f"  - cmd: {quoted(guess.test)}\n    expect: all tests pass\n"
-        for guess in guesses
-        if guess.test
-    ]
-    no_setup, no_checks = (
-        "# setup: [make deps]\n",
-        "# integration: [{cmd: make test, expect: passes}]\n",
-    )
+    checks = [f"  - {quoted(guess.test)}\n" for guess in guesses if guess.test]
+    no_setup, no_checks = "# setup: [make deps]\n", "# integration: [make test]\n"
     return (
         "# Read from the default branch only. `taskpact schema policy` lists every key.\n\n"
         "# Runs before agents and checks. It is the only step with network.\n"
@@ -28,6 +33,7 @@ def policy(guesses: Sequence[Guess], services: Mapping[str, Service]) -> str:
         + ("".join(["integration:\n", *checks]) if checks else no_checks)
         + "\n# A change that loses or bends a test, or a fix that no test shows, does not pass.\n"
         + "proof: enforce\n"
+        + DEFAULTS
     )
 
 
@@ -55,8 +61,8 @@ body:
   - type: textarea
     id: spec
     attributes:
-      label: Spec
-      description: Replace the example's values. Taskpact replies with what it understood.
+      label: {form.HEADING}
+      description: Replace the example's values, or ask a maintainer for `/pact plan`.
       render: yaml
       value: |
 {indent(_spec(guesses), " " * 8)}\
@@ -81,18 +87,11 @@ If an issue has the spec already, write "Closes" and the issue's number instead.
 def _spec(guesses: Sequence[Guess]) -> str:
     test = next((guess.test for guess in guesses if guess.test), "make test")
     return f"""\
-task_id: T-1
-goal: Say what is true once the task is done.
+task_id: {form.TASK_ID}
+goal: {form.GOAL}
 kind: bugfix
 scope:
-  allowed_paths: [src/, tests/]
-  forbidden_paths: [.github/]
+  allowed_paths: [{", ".join(form.PATHS)}]
 acceptance:
-  - cmd: {quoted(test)}
-    expect: all tests pass
-forbidden_moves:
-  - no-dependency-changes
-  - Do not weaken or skip a test.
-done_signal: Say what changed and why. If a check cannot pass, stop and say which.
-budget: {{max_turns: 40, max_minutes: 25}}
+  - {quoted(test)}
 """
