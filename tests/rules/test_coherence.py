@@ -17,7 +17,7 @@ def test_a_graph_is_read_and_its_dependencies_are_spelt_like_its_tasks():
 @pytest.mark.parametrize(
     ("fields", "line", "field", "words"),
     [
-        ({"outcome": None}, 16, "tasks[1].outcome", "`outcome` is missing"),
+        ({"outcome": None}, 26, "tasks[1].outcome", "`outcome` is missing"),
         ({"shippable": "maybe"}, 26, "tasks[1].shippable", "`true` or `false`"),
         ({"task_id": "gc-1"}, 16, "tasks[1].task_id", "repeats the id on line 4"),
         ({"owns": "[R2, R1]"}, 24, "tasks[1].owns[1]", "`R1` is owned by `GC-1` too"),

@@ -150,7 +150,7 @@ class LocalForge:
     ) -> Literal["merged", "queued"]:
         thread = self._board.threads[number]
         pull, tip = thread.pull, await self.tip(thread.pull.base) if thread.pull else None
-        if not pull or not tip or pull.base == self._base:
+        if not pull or not tip or not pull.branch.startswith(f"{pull.base}-"):  # into its feature
             raise Refused("A local run leaves its branch for you to merge.")
         for commit in (tip, head):
             await self._mirror.fetch_commit(self._remote, commit)

@@ -59,7 +59,7 @@ def shared_terms(shared: Feature) -> str:
 
 def plan_issue(pact: Pact, request: Request, spec: str) -> tuple[str, str]:
     """Its title and body."""
-    read = read_yaml(spec).spec
+    read = read_yaml(spec, pact.defaults).spec
     name = (read.shared.feature or read.tasks[0].heading) if read else pact.title
     intro = (
         f"A planner wrote this for #{pact.ref.number}, as {code(request.by)} asked. Its commands "

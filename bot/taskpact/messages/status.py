@@ -1,7 +1,5 @@
 """The status comment: one per issue, edited in place."""
 
-from collections.abc import Sequence
-
 from taskpact.messages.feature import diagram, shared_terms
 from taskpact.messages.markdown import (
     bullets,
@@ -14,7 +12,8 @@ from taskpact.messages.markdown import (
     text,
 )
 from taskpact.messages.markers import marked_status
-from taskpact.messages.terms import said_back
+from taskpact.messages.problems import problem_blocks
+from taskpact.messages.terms import in_brief, said_back
 from taskpact_policies.lifecycle.approval import approval_line
 from taskpact_policies.lifecycle.budget import capped
 from taskpact_policies.lifecycle.model import Change, Pact, Task
@@ -23,7 +22,6 @@ from taskpact_policies.phrases import count
 from taskpact_policies.policy import POLICY_PATH
 from taskpact_policies.scope import AllowedPaths
 from taskpact_policies.spec.digest import differences
-from taskpact_policies.spec.problem import Problem
 from taskpact_policies.spec.schema import Feature
 
 HEADLINES: dict[State, str] = {
@@ -38,7 +36,6 @@ HEADLINES: dict[State, str] = {
     "done": "is done",
     "cancelled": "is cancelled",
 }
-MAX_PROBLEMS = 30
 
 
 def status_comment(pact: Pact) -> str:
@@ -51,11 +48,14 @@ def status_comment(pact: Pact) -> str:
         ]
     if pact.errors:
         headline = f"**The spec has {count(len(pact.errors), 'error')}.** Edit it to go on."
-        blocks += [headline, *_problems(pact.errors)]
+        blocks += [headline, *problem_blocks(pact.errors, "the description")]
     elif not tasks:
         blocks.append("**There is no spec here any more.** Nothing will run.")
     if problems := pact.facts.policy_problems:
-        blocks += [f"**Nothing runs until {code(POLICY_PATH)} is mended.**", *_problems(problems)]
+        blocks += [
+            f"**Nothing runs until {code(POLICY_PATH)} is mended.**",
+            *problem_blocks(problems, "that file"),
+        ]
     return marked_status(pact, document(*blocks, _warnings(pact), closing=_next(pact)))
 
 
@@ -97,12 +97,7 @@ def _details(pact: Pact, task: Task) -> list[str]:
 
 def _lead(pact: Pact, task: Task, now: Status) -> str:
     if now.state == "pending_human" and task.live:
-        spec = task.live.task
-        return (
-            f"It may change {count(len(spec.scope.allowed_paths), 'path')} and must pass "
-            f"{count(len(spec.acceptance), 'check')} within "
-            f"{count(spec.budget.max_minutes, 'minute')}. {sentence(now.reason)}"
-        )
+        return f"{in_brief(task.live.task)} {sentence(now.reason)}"
     change = pact.change_of(task)
     parts = [sentence(now.reason)]
     if change.pr and change.pr != pact.ref.number:
@@ -118,16 +113,6 @@ def _what_changed(task: Task) -> str:
         return ""
     diff = differences((old.shared, old.task), (new.shared, new.task))
     return f"What changed since {code(old.name)}:\n\n{code_block(diff, 'diff')}" if diff else ""
-
-
-def _problems(problems: Sequence[Problem]) -> list[str]:
-    blocks = [
-        f"Line {problem.line}, {code(problem.field)}: {sentence(problem.message)}"
-        + (f"\n{code_block(problem.example, 'yaml', 2000)}" if problem.example else "")
-        for problem in problems[:MAX_PROBLEMS]
-    ]
-    rest = (f"Line {p.line}: {sentence(p.message, 300)}" for p in problems[MAX_PROBLEMS:])
-    return [*blocks, folded("More errors", bullets(rest, most=100))]
 
 
 def _warnings(pact: Pact) -> str:

@@ -24,6 +24,7 @@ from taskpact_policies.lifecycle.runs import (
 )
 from taskpact_policies.policy import Policy
 from taskpact_policies.spec.problem import Problem
+from taskpact_policies.spec.schema import Defaults
 from taskpact_policies.value import Entity, Value
 
 WHOLE = "*"  # the key of the change that holds every task: a feature's, or an adopted PR
@@ -194,6 +195,7 @@ class Pact(Entity):
     open: bool = True
     gone: bool = False  # deleted, or moved to another repository
     facts: Facts = Facts()
+    defaults: Defaults = Defaults()  # of the last policy that could be read
     errors: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
     had_spec: bool = False

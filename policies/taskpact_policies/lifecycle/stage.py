@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 
+from taskpact_policies.lifecycle.base_branch import is_astray
 from taskpact_policies.lifecycle.budget import used_up
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.graph import unmet
@@ -145,6 +146,8 @@ def _whole(pact: Pact, feature: Change) -> Stage | None:
         return Stage.HELD
     if unfinished_tasks(pact, feature):
         return Stage.AWAITS_TASKS
+    if is_astray(pact, feature):
+        return Stage.INVALID
     tasks = pact.tasks_of(feature)
     if not any(task.approval and pact.is_inner(pact.change_of(task)) for task in tasks):
         return Stage.CANCELLED if all(task.cancelled for task in tasks) else Stage.UNAPPROVED

@@ -83,6 +83,7 @@ def plan_brief(
     )
     return _sections(
         ("The spec's format", Path(__file__).with_name("spec_format.md").read_text()),
+        ("The policy's defaults", as_yaml(policy.defaults)),
         ("Never in any scope", _bullets(policy.protected_paths)),
         ("Run before every command", _bullets(policy.setup)),
         (
