@@ -14,6 +14,7 @@ class Fields(TypedDict, total=False):
     login: Any
     type: Any
     body: Any
+    user: Any
 
 
 class Envelope(TypedDict, total=False):

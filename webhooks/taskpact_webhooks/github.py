@@ -28,6 +28,15 @@ def _issue(payload: Payload) -> list[Hint]:
     return [] if by_bot and payload.get("action") in echoes else _thread(payload)
 
 
+def _pull(payload: Payload) -> list[Hint]:
+    """Nor does what we did to a PR of our own."""
+    pull, sender = payload["pull_request"], payload.get("sender") or {}
+    by_author = sender.get("login") == (pull.get("user") or {}).get("login")
+    ours = sender.get("type") == "Bot" and "<!-- taskpact:" in (pull.get("body") or "")
+    echo = by_author and ours and payload.get("action") in ("opened", "edited", "synchronize")
+    return [] if echo else _thread(payload)
+
+
 def _check(payload: Payload) -> list[Hint]:
     check = payload.get("check_run") or payload["check_suite"]
     ours = check.get("name", "").startswith(OUR_CHECKS)
@@ -66,7 +75,7 @@ def _installation(payload: Payload) -> list[Hint]:
 _READERS: dict[str, Reader] = {
     "issues": _issue,
     "issue_comment": _issue,
-    "pull_request": _thread,
+    "pull_request": _pull,
     "pull_request_review": _thread,
     "push": partial(payloads.push, "github"),
     "check_run": _check,

@@ -12,7 +12,9 @@ async def sync_branches(pact: Pact, repo: Repository, mirror: Mirror) -> list[Ev
     ours = [
         change
         for change in pact.changes.values()
-        if change.kind != "adopted" and not change.merged and _is_live(pact, change)
+        if (change.kind != "adopted" or change.lent)
+        and not change.merged
+        and _is_live(pact, change)
     ]
     events = [event for change in ours if (event := await _sync(change, repo, mirror))]
     feature = record(pact, events, 0).feature if pact.feature else None

@@ -27,7 +27,7 @@ async def read_commands(
     amnesia, forgotten_until = _amnesia(pact, cache)
     events: list[Event] = [amnesia] if amnesia else []
     skipped = []
-    for number, comment in _unseen(pact, cache):
+    for number, comment in unseen(pact, cache):
         key = _key(comment)
         old = comment.created_at < since or comment.created_at <= forgotten_until
         said = None
@@ -50,8 +50,7 @@ async def _commanded(
 ) -> Commanded | None:
     command, login = read_command(comment.body), comment.author.login
     # On a person's PR, a review speaks to that person.
-    ours = any(c.pr == number and c.kind != "adopted" for c in pact.changes.values())
-    implied = not command and comment.stance == "changes_requested" and ours
+    implied = not command and comment.stance == "changes_requested" and pact.opened(number)
     if implied:
         command = Command(name="fix")
     elif not command:
@@ -111,7 +110,7 @@ def _key(comment: Comment) -> str:
     return f"{comment.kind}-{comment.id}"
 
 
-def _unseen(pact: Pact, cache: ForgeCache) -> list[tuple[int, Comment]]:
+def unseen(pact: Pact, cache: ForgeCache) -> list[tuple[int, Comment]]:
     seen = set(pact.seen)
     fresh = [
         (number, comment)

@@ -58,8 +58,7 @@ class RunLease:
         self.began |= isinstance(event, SessionBegan)
         await self.record(event)
 
-    async def record(self, event: RunEvent) -> Pact:
-        wake = isinstance(event, Started | Ended)
+    async def record(self, event: RunEvent, *, wake: bool = False) -> Pact:
         pact = await _patiently(
             self.services,
             lambda: asyncio.to_thread(self.services.pacts.report, self.ref, event, wake=wake),
@@ -112,7 +111,7 @@ async def execute(services: Services, repos: Repos, signals: Signals, run_id: st
         return
     lease = RunLease(services, repos, signals, ref, run_id)
     with suppress(LeaseLost):
-        await lease.record(Ended(run_id, await _attempt(lease)))
+        await lease.record(Ended(run_id, await _attempt(lease)), wake=True)
 
 
 async def _attempt(lease: RunLease) -> Outcome:
@@ -125,7 +124,9 @@ async def _attempt(lease: RunLease) -> Outcome:
     if wish and not await asyncio.to_thread(is_still_best, services, wish, run.lane):
         return Outcome(name="recalled")
     lease.lane = run.lane
-    pact = await lease.record(Started(run.id, services.runner))
+    # Of all starts, only a change's first shows on the forge.
+    first = any(change.run == run and not change.claimed for change in pact.changes.values())
+    pact = await lease.record(Started(run.id, services.runner), wake=first)
     outcome = await _watched(lease, asyncio.create_task(_outcome(lease, pact)))
     if outcome.name == "blocked" and await _is_out_of_reach(repos, pact.ref.repo_key):
         return Outcome(name="stopped")  # it goes on once the repository is back

@@ -2,11 +2,13 @@
 
 import asyncio
 
-from taskpact.flow.comments import read_commands
+from taskpact.flow.comments import read_commands, unseen
 from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
 from taskpact.flow.services import Services
 from taskpact.messages.markers import key_of
+from taskpact_policies.commands import read_command
+from taskpact_policies.lifecycle.stage import needs_standing
 from taskpact_policies.lifecycle import base_branch
 from taskpact_policies.lifecycle.body import defaults_for
 from taskpact_policies.lifecycle.events import (
@@ -42,7 +44,9 @@ async def observe(
     await cache.look_at(thread)
     if bare_pull:
         await judge_unspecified(services.pacts, pact.ref, cache, thread, facts)
-    pulls = [event for change in pact.changes.values() if (event := await _pull(cache, change))]
+    asked = any(read_command(comment.body) for _, comment in unseen(pact, cache))
+    due = [change for change in pact.changes.values() if asked or _is_due(pact, change)]
+    pulls = [event for change in due if (event := await _pull(cache, change))]
     base = reading.spec.base if reading and reading.spec else None
     linked = await chosen_pull(services.pacts, pact, cache, base)
     if reading and thread.open:
@@ -72,6 +76,13 @@ async def _with_base_found(pact: Pact, cache: ForgeCache, reading: Reading) -> R
     return reading if there else reading.refusing_base(base_branch.missing(spec.base))
 
 
+def _is_due(pact: Pact, change: Change) -> bool:
+    """A PR is read when a hint names it, and whenever it could be merged or must be tidied."""
+    if change.stirs != change.stirs_read:
+        return True
+    return not change.tidied if change.merged else needs_standing(pact, change)
+
+
 async def _pull(cache: ForgeCache, change: Change) -> Event | None:
     thread = await cache.read(change.pr) if change.pr and change.kind != "adopted" else None
     if not thread or not thread.pull:
@@ -81,4 +92,4 @@ async def _pull(cache: ForgeCache, change: Change) -> Event | None:
     # Deleting a branch closes its PR, which is not the same as turning the work down.
     if just_closed and not await cache.repo.tip(change.branch):
         return BranchLost(change.key, None)
-    return PullSeen(change.key, state)
+    return PullSeen(change.key, state, change.stirs)

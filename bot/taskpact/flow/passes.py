@@ -24,8 +24,8 @@ from taskpact.store.pacts import LeaseLost
 from taskpact.store.waiters import call_waiters
 from taskpact.workspace import WorkspaceError
 from taskpact_policies.lifecycle.approval import approval_line
-from taskpact_policies.lifecycle.events import HistorySeen, RepoLost
-from taskpact_policies.lifecycle.model import Pact
+from taskpact_policies.lifecycle.events import HistorySeen, RepoLost, Stirred
+from taskpact_policies.lifecycle.model import Pact, Ref
 from taskpact_policies.lifecycle.record import record
 from taskpact_policies.lifecycle.wanted import next_alarm
 
@@ -116,6 +116,16 @@ class Passes:
                 log.exception("the database is not answering")
                 await asyncio.sleep(IDLE_SECONDS * 5)
 
+    async def _stir(self, pull: Ref, owners: list[int]) -> bool:
+        """Has the issues of a PR look at it. Whether it is the bot's own, and so all theirs."""
+        note, ours = self._services.pacts.note, False
+        for number in owners:
+            owner = await asyncio.to_thread(note, pull.but(number=number), Stirred(pull.number))
+            ours |= owner.opened(pull.number)
+        await asyncio.to_thread(self._services.inbox.wake, pull.repo_key, owners)
+        self._signals.pass_due.set()
+        return ours
+
     async def _pass(self, lease: PassLease) -> float | None:
         """When the next pass is due, hints aside."""
         services, repos, pacts = self._services, self._repos, self._services.pacts
@@ -125,8 +135,8 @@ class Passes:
             await poll_repo(services, self._facts, key, repo)
             return None
         if owners := await asyncio.to_thread(pacts.of_pull, ref):
-            await asyncio.to_thread(services.inbox.wake, key, owners)
-            self._signals.pass_due.set()
+            if await self._stir(ref, owners):
+                return None
         pact = await asyncio.to_thread(pacts.load, ref) or Pact(ref=ref)
         facts = await self._facts.read(key, repo)
         if facts.out_of_reach:
@@ -139,7 +149,7 @@ class Passes:
             await self._auditor.audit_pulls(key, cache)
             return None
         expected = record(pact, events, services.clock())
-        events += await sync_branches(expected, repo, repos.mirror(key))
+        events += await sync_branches(expected, cache, repos.mirror(key))
         events += await standings(services, repos, expected, cache)
         if approval_line(expected):
             events.append(HistorySeen(await asyncio.to_thread(history, pacts.database, key)))

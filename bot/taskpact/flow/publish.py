@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from taskpact.flow.checks import in_doubt, owed_checks
+from taskpact.flow.checks import fingerprint, in_doubt, owed_checks
 from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.services import Services
 from taskpact.forges.protocol import Label, Refused
@@ -115,42 +115,50 @@ class Publisher:
     async def _open_pulls(self) -> None:
         for change in filter(self._wants_pull, self.pact.changes.values()):
             number = await self.repo.find_pull(change.branch)
-            title, body = described(pull_title(self.pact, change), pull_body(self.pact, change))
+            ours = pull_title(self.pact, change), pull_body(self.pact, change)
             if number:
                 await self._note(PullOpened(change.key, number))
                 self.learned = True
                 continue
             try:
-                number = await self.repo.open_pull(change.branch, change.base, title, body)
+                number = await self.repo.open_pull(change.branch, change.base, *described(*ours))
             except Refused as refusal:
                 if not change.work.hold:
                     await self._note(ForgeRefused(change.key, f"Its PR was refused. {refusal}"))
                     self.learned = True
                 continue
             await self._note(PullOpened(change.key, number))
+            await self._note(Shown(f"pull:{number}", Receipt(fingerprint=fingerprint(*ours))))
 
     async def _pulls(self) -> None:
         for change in self.pact.changes.values():
-            thread = self.cache.threads.get(change.pr or 0)
-            if change.kind == "adopted" or not thread or not thread.pull:
-                continue
-            shown = thread.title, thread.body.replace("\r\n", "\n").strip()
-            due = described(pull_title(self.pact, change), pull_body(self.pact, change), *shown)
-            if due != shown and not self._can_wait():
-                await self.repo.edit_pull(thread.number, *due)
-            if thread.open:
-                await self._draft(change, thread.number, thread.pull.draft)
+            if change.pr and change.kind != "adopted":
+                await self._describe(change, change.pr)
+                await self._draft(change, change.pr)
 
-    async def _draft(self, change: Change, number: int, is_draft: bool) -> None:
+    async def _describe(self, change: Change, number: int) -> None:
+        ours = pull_title(self.pact, change), pull_body(self.pact, change)
+        slot, receipt = f"pull:{number}", Receipt(fingerprint=fingerprint(*ours))
+        thread, changed = self.cache.threads.get(number), self.pact.receipts.get(slot) != receipt
+        if self._can_wait() if changed else not thread:
+            return
+        if thread := thread or await self.repo.thread(number):
+            shown = thread.title, thread.body.replace("\r\n", "\n").strip()
+            if (due := described(*ours, *shown)) != shown:
+                await self.repo.edit_pull(number, *due)
+        if changed:
+            await self._note(Shown(slot, receipt))
+
+    async def _draft(self, change: Change, number: int) -> None:
         """Acts once per change of state, so that it never fights a person over the switch."""
         at = stage(self.pact, change)
         slot, receipt = f"draft:{number}", Receipt(fingerprint=str(at is not Stage.VERIFIED))
         if (
-            at is not Stage.VERIFYING
+            at not in (Stage.VERIFYING, Stage.MERGED)
+            and not change.pr_closed
             and self.pact.receipts.get(slot, Receipt(fingerprint="True")) != receipt
         ):
-            if is_draft != (at is not Stage.VERIFIED):
-                await self.repo.set_draft(number, not is_draft)
+            await self.repo.set_draft(number, at is not Stage.VERIFIED)
             await self._note(Shown(slot, receipt))
 
     async def _status(self) -> None:

@@ -1,5 +1,6 @@
 """What a run is given."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,7 +9,7 @@ from taskpact.workspace.remote import Remote
 from taskpact_policies.lifecycle.budget import budget_of
 from taskpact_policies.lifecycle.contract import Contract
 from taskpact_policies.lifecycle.events import RunEvent
-from taskpact_policies.lifecycle.model import Change, Facts
+from taskpact_policies.lifecycle.model import Ask, Change, Facts
 from taskpact_policies.lifecycle.runs import OutcomeName, Run, Spent
 from taskpact_policies.workflow import Phase
 
@@ -49,6 +50,7 @@ class Assignment(RunInput):
     change: Change
     contract: Contract
     run_ref: str  # the only ref that this run may push to
+    asks: Callable[[], Sequence[Ask]] = tuple  # of maintainers, with those since the run began
 
     @property
     def phase(self) -> Phase:

@@ -59,6 +59,12 @@ class Amnesia:
 class PullSeen:
     change: str
     pull: PullState
+    stirs: int = 0  # as counted before it was read
+
+
+@dataclass(frozen=True)
+class Stirred:
+    number: int
 
 
 @dataclass(frozen=True)
@@ -238,6 +244,7 @@ Event = (
     | RepoLost
     | Amnesia
     | PullSeen
+    | Stirred
     | PullOpened
     | Skipped
     | Commanded

@@ -46,3 +46,4 @@ class Claim(Value):
     task_id: str
     merging_into: str | None = None
     scopes: tuple[Scope, ...] = ()
+    base: str | None = None  # the branch on which it holds them

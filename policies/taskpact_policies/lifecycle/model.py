@@ -144,6 +144,8 @@ class Change(Entity):
     ground: str | None = None  # the latest commit of its base that it was built on
     people_changed: list[str] = []  # paths that the agent is never told to put back
     pr: int | None = None
+    stirs: int = 1  # hints that something happened on its PR
+    stirs_read: int = 0
     pr_closed: bool = False
     merged: bool = False
     stopped: bool = False  # a feature has no approval of its own to lose
@@ -237,6 +239,10 @@ class Pact(Entity):
     def is_inner(self, change: Change) -> bool:
         """Whether it merges into this pact's feature branch."""
         return self.feature is not None and change.base == self.feature.branch
+
+    def opened(self, number: int) -> bool:
+        """Whether that is a PR which the bot opened for this."""
+        return any(c.pr == number and c.kind != "adopted" for c in self.changes.values())
 
     def name_of(self, change: Change) -> str:
         return self.tasks[change.key].id if change.key in self.tasks else change.branch

@@ -44,8 +44,13 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             pact.seen.extend(event.keys)
         case events.PullSeen():
             branches.pull_seen(pact, pact.changes[event.change], event.pull)
+            pact.changes[event.change].stirs_read = event.stirs
+        case events.Stirred():
+            for change in pact.changes.values():
+                change.stirs += change.pr == event.number
         case events.PullOpened():
             pact.changes[event.change].pr = event.number
+            pact.changes[event.change].stirs += 1
         case events.BranchAdvanced():
             branches.advanced(pact.changes[event.change], event)
         case events.BranchLost():

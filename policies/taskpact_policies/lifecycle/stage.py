@@ -174,3 +174,9 @@ def untried_gate(pact: Pact, change: Change) -> GateResult | None:
     gate = open_gate(pact, change) if stage(pact, change) is Stage.GATE_FAILED else None
     result = change.results[gate.name] if gate and not gate.role else None
     return result if result and result.verdict.status == "error" else None
+
+
+def needs_standing(pact: Pact, change: Change) -> bool:
+    """Whether the repository's CI, reviews and base have a say in what comes next."""
+    verified = stage(pact, change) is Stage.VERIFIED
+    return bool(verified or change.merge or untried_gate(pact, change))
