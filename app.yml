@@ -7,6 +7,7 @@ public: false
 
 # `workflows` is left out on purpose: a pushed workflow can run with the repository's secrets.
 default_permissions:
+  actions: read         # read a failed job's log; tell workflows apart, and see those that wait
   checks: write         # report the gates; hear their re-run buttons
   contents: write       # fetch, push task branches, mark a PR ready, merge
   issues: write         # read specs; comment and label

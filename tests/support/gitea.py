@@ -19,6 +19,7 @@ from tests.support.gitea_repo import Repo
 BINARY = Path(__file__).parents[2] / ".ci/tools/gitea/bin/gitea"
 ONE_GITEA = pytest.mark.xdist_group("gitea")  # or every worker would start its own
 BOT = "pact-bot"
+SCOPES = ["write:repository", "write:issue", "read:user"]
 PEOPLE = ("maya", "carl", "eve")
 
 CONFIG = """\
@@ -101,12 +102,12 @@ class Gitea:
 
     def __init__(self, url, http, password):
         self.url, self.http, self.bot, self.tokens = url, http, BOT, {}
-        self._sign_in("boss", password, ["all"])
+        self.tokens["boss"] = self._token("boss", password, ["all"])
         for name in (*PEOPLE, BOT):
             account = {"username": name, "email": f"{name}@example.test", "password": password}
             self.call("boss", "POST", "/admin/users", **account, must_change_password=False)
-            documented = ["write:repository", "write:issue", "read:user"]
-            self._sign_in(name, password, documented if name == BOT else ["all"])
+            self.tokens[name] = self._token(name, password, SCOPES if name == BOT else ["all"])
+        self.token_for_teams = self._token(BOT, password, [*SCOPES, "read:organization"])
         self.call("boss", "POST", "/orgs", username="acme")
 
     def call(self, by, method, path, /, **body):
@@ -129,7 +130,18 @@ class Gitea:
             for owner in (*repo.forks, "acme"):
                 self.call("boss", "DELETE", f"/repos/{owner}/shop")
 
-    def _sign_in(self, name, password, scopes):
-        wanted = {"name": "tests", "scopes": scopes}
+    @contextmanager
+    def team(self, member, units):
+        """On all of acme's repositories, as the web form saves it: with the flat level `read`."""
+        fields = {"permission": "read", "units_map": units, "includes_all_repositories": True}
+        team = self.call("boss", "POST", "/orgs/acme/teams", name=f"of-{member}", **fields)["id"]
+        self.call("boss", "PUT", f"/teams/{team}/members/{member}")
+        try:
+            yield team
+        finally:
+            self.call("boss", "DELETE", f"/teams/{team}")
+
+    def _token(self, name, password, scopes):
+        wanted = {"name": secrets.token_hex(4), "scopes": scopes}
         reply = self.http.post(f"/users/{name}/tokens", json=wanted, auth=(name, password))
-        self.tokens[name] = reply.raise_for_status().json()["sha1"]
+        return reply.raise_for_status().json()["sha1"]

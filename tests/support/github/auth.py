@@ -42,6 +42,7 @@ class Token:
     permissions: dict
     expires_at: int
     installation: int
+    works_at: float
 
     def reaches(self, repo):
         return repo.id in self.repo_ids and repo.installation is not None
@@ -67,6 +68,8 @@ def check_token(hub, bearer):
     token = hub.tokens.get(bearer)
     if token is None or token.expires_at <= hub.clock():
         raise Rejected(401, "Bad credentials")
+    if hub.clock() < token.works_at:
+        raise Rejected(hub.early_status, "The token has not reached this server")
     return token
 
 
@@ -83,6 +86,10 @@ def mint(hub, installation, repository_ids=None, permissions=None):
     granted = {"metadata": "read"} | (permissions or hub.permissions)
     secret = f"ghs_{hub.app_id}_" + ".".join(secrets.token_urlsafe(125) for _ in range(3))
     token = hub.tokens[secret] = Token(
-        repository_ids or reachable, granted, hub.now() + 3600, installation
+        repository_ids or reachable,
+        granted,
+        hub.now() + 3600,
+        installation,
+        hub.clock() + hub.token_lag,
     )
     return {"token": secret, "expires_at": shapes.when(token.expires_at), "permissions": granted}

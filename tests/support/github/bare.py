@@ -27,7 +27,10 @@ CONFIG = """
 PRE_RECEIVE = """#!/bin/sh
 [ "$MAY_PUSH_WORKFLOWS" = 1 ] && exit 0
 while read old new ref; do
-    if [ -n "$(git rev-list "$new" --not --all -- .github/workflows 2>/dev/null)" ]; then
+    case $new in *[!0]*) ;; *) continue ;; esac
+    # A new ref is held against the default branch, so files that are merely older count too.
+    case $old in *[!0]*) older= ;; *) older=$(git diff-tree HEAD "$new" -- .github/workflows 2>/dev/null) ;; esac
+    if [ -n "$older$(git rev-list "$new" --not --all -- .github/workflows 2>/dev/null)" ]; then
         echo 'refusing to allow a GitHub App to create or update workflow without `workflows` permission'
         exit 1
     fi

@@ -1,9 +1,9 @@
 """What reviewers and the repository's own CI say about a PR."""
 
 from tests.support.github import shapes
-from tests.support.github.state import CheckRun, Remark, locked
+from tests.support.github.state import CheckRun, Remark, WorkflowRun, locked
 
-CI_APP_ID = 15368
+ACTIONS_APP_ID, CI_APP_ID = 15368, 18001
 CONCLUSIONS = {"pending": None, "passed": "success", "failed": "failure"}
 
 
@@ -36,6 +36,16 @@ class Feedback:
         self.check_runs.append(run)
         action = "completed" if run.conclusion else "created"
         self.emit("check_run", "ci[bot]", action=action, check_run=shapes.check_run(self, run))
+
+    @locked
+    def workflow(self, sha, workflow, jobs, state="passed", event="pull_request", log=""):
+        """One run of Actions. `jobs` gives the states of those that have begun, which say no more."""
+        run = WorkflowRun(self.hub.next_id(), workflow, sha, event, CONCLUSIONS.get(state, state))
+        self.workflow_runs.append(run)
+        for name, job_state in jobs.items():
+            self.ci(sha, name, job_state)
+            job = self.check_runs[-1]
+            job.app_id, job.suite, job.log = ACTIONS_APP_ID, run.suite, log
 
     @locked
     def status(self, sha, context, state, detail=""):

@@ -39,6 +39,7 @@ class FakeGitHub:
 
     app_id = 4242
     slug = "taskpact"
+    bot_id = 9090
 
     def __init__(self, folder):
         self.folder = Path(folder) / "fake-github"
@@ -56,6 +57,7 @@ class FakeGitHub:
         self.repos, self.requests, self.deliveries = [], [], []
         self.faults, self.violations = [], []
         self.tokens, self.manifests = {}, {}
+        self.token_lag, self.early_status = 0, 401  # a new token gets this for so many seconds
         self._installations = {}
         self._ids = itertools.count(1000)
         self._ahead = 0
@@ -88,6 +90,10 @@ class FakeGitHub:
     @property
     def bot(self):
         return f"{self.slug}[bot]"
+
+    @property
+    def bot_email(self):
+        return f"{self.bot_id}+{self.bot}@users.noreply.127.0.0.1"
 
     def create_repo(self, name, files=None, writers=(), default_branch="main"):
         """With the App installed. `files={}` leaves it without a commit."""

@@ -12,6 +12,7 @@ CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)", re
 class Protection:
     required_approvals: int = 0
     merge_queue: bool = False
+    up_to_date: bool = False
 
 
 @dataclass
@@ -25,8 +26,8 @@ class Group:
 class Merging:
     """A part of `Repo`."""
 
-    def protect(self, branch, required_approvals=0, merge_queue=False):
-        self.protections[branch] = Protection(required_approvals, merge_queue)
+    def protect(self, branch, **rules):
+        self.protections[branch] = Protection(**rules)
 
     def protection(self, branch):
         return self.protections.get(branch, Protection())
@@ -36,12 +37,20 @@ class Merging:
             return None
         return self.bare.merged_tree(self.tip(pull.base), pull.head) is not None
 
+    def is_behind(self, pull):
+        strict = self.protection(pull.base).up_to_date
+        return strict and bool(
+            self.bare.git("rev-list", "-1", f"{pull.head}..{self.tip(pull.base)}")
+        )
+
     @locked
     def merge(self, number, by, method="squash", title=None, message=""):
         pull = self.issue(number)
         if self.protection(pull.base).merge_queue:
             raise Rejected(405, "Changes must be made through the merge queue")
         self._require_ready(pull)
+        if self.is_behind(pull):
+            raise Rejected(405, "2 of 2 required status checks are expected.")
         text = f"{title or f'{pull.title} (#{number})'}\n\n{message}".strip()
         sha = self.bare.merge(self.tip(pull.base), pull.head, method, text)
         if sha is None:

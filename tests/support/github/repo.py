@@ -18,7 +18,8 @@ class Repo(Feedback, Merging):
         self.allows_drafts = True
         self.issues = {}
         self.defined_labels = {}  # by lower-case name
-        self.check_runs = []
+        self.check_runs, self.workflow_runs = [], []
+        self.signs, self.signed = True, set()  # the commits that GitHub made and signed
         self.bare = Bare(hub.folder / f"{self.id}.git", default_branch)
         self.statuses = {}  # by commit, then by context
         self.protections = {}
@@ -102,6 +103,10 @@ class Repo(Feedback, Merging):
         item, comment = self.find_comment(comment_id)
         comment.body, comment.edited_at = text, self.hub.now()
         self._announce_comment(item, comment, "edited", by)
+
+    @locked
+    def hide_comment(self, comment_id):
+        self.find_comment(comment_id)[1].touched_at = self.hub.now() + 1
 
     @locked
     def delete_comment(self, comment_id, by):

@@ -163,6 +163,7 @@ def list_pulls(call):
         for pull in reversed(call.repo.pulls())
         if state in ("all", "open" if pull.open else "closed")
         and (":" not in head or head == f"{pull.fork or owner}:{pull.branch}")
+        and call.query.get("base") in (None, pull.base)
     ]
     return [shapes.pull(call.repo, pull) for pull in call.page(pulls)]
 
@@ -176,7 +177,9 @@ def create_pull(call):
 @route(r"GET /pulls/(\d+)", pull_requests="read")
 def get_pull(call, number):
     pull = call.pull(number)
-    return shapes.pull(call.repo, pull) | {"mergeable": call.repo.mergeable(pull)}
+    mergeable = call.repo.mergeable(pull)
+    state = "behind" if mergeable and call.repo.is_behind(pull) else "unknown"
+    return shapes.pull(call.repo, pull) | {"mergeable": mergeable, "mergeable_state": state}
 
 
 @route(r"PATCH /pulls/(\d+)", "PullsPullNumberPatchBody", pull_requests="write")
@@ -195,7 +198,7 @@ def list_reviews(call, number):
 def list_check_runs(call, sha):
     _require_commit(call, sha)
     every = call.query.get("filter") == "all"
-    latest = {(run.head, run.app_id, run.name): run for run in call.repo.check_runs}
+    latest = {(run.head, run.app_id, run.suite, run.name): run for run in call.repo.check_runs}
     runs = [
         run
         for run in reversed(call.repo.check_runs if every else latest.values())

@@ -2,7 +2,7 @@
 
 from tests.support.github import shapes
 from tests.support.github.rest import route
-from tests.support.github.state import Rejected
+from tests.support.github.state import Rejected, invalid, not_found
 
 
 @route("GET /issues", issues="read")
@@ -85,3 +85,31 @@ def get_combined_status(call, sha):
 def list_annotations(call, run_id):
     (run,) = (run for run in call.repo.check_runs if run.id == int(run_id))
     return call.page(run.annotations)
+
+
+@route("GET /actions/runs", actions="read")
+def list_workflow_runs(call):
+    runs = [run for run in reversed(call.repo.workflow_runs) if run.head == call.query["head_sha"]]
+    return {"workflow_runs": [shapes.workflow_run(run) for run in call.page(runs)]}
+
+
+@route(r"GET /actions/jobs/(\d+)/logs", status=302, actions="read")
+def get_job_log(call, job_id):
+    if not any(run.log for run in call.repo.check_runs if run.id == int(job_id)):
+        raise not_found()
+    call.headers["Location"] = f"{call.repo.hub.url}/storage/{call.repo.id}/{job_id}"
+
+
+@route("POST /git/commits", "GitCommitsPostBody", status=201, contents="write")
+def create_commit(call):
+    repo, body = call.repo, call.body
+    parents = [flag for parent in body["parents"] for flag in ("-p", parent)]
+    author = {"GIT_AUTHOR_NAME": call.bot, "GIT_AUTHOR_EMAIL": repo.hub.bot_email}
+    made = repo.bare.run("commit-tree", body["tree"], *parents, "-m", body["message"], env=author)
+    if made.returncode:
+        raise invalid("Tree or parent SHA does not exist")
+    sha = made.stdout.decode().strip()
+    if verified := repo.signs and not body.keys() & {"author", "committer", "signature"}:
+        repo.signed.add(sha)
+    reason = "valid" if verified else "unsigned"
+    return {"sha": sha, "verification": {"verified": verified, "reason": reason}}

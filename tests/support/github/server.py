@@ -86,6 +86,8 @@ def _api(hub, request, http):
         raise limit
     if is_graphql:
         return JSONResponse(graphql.answer(hub, token, **request.body))
+    if str(request) == f"GET /users/{hub.bot}":
+        return JSONResponse(shapes.user(hub.bot) | {"id": hub.bot_id})
     if str(request) == "GET /installation/repositories":
         repos = [shapes.repository(r) for r in hub.repos if r.installation == token.installation]
         return _listing(request, http, repos, "repositories")
@@ -162,6 +164,11 @@ def _violation(hub, request, problem):
 def _web(hub, request, http, raw):
     if found := GIT.fullmatch(request.path):
         return _git(hub, hub.find_repo(found[1]), found[2], http, raw)
+    if found := re.fullmatch(r"GET /storage/(\d+)/(\d+)", str(request)):
+        if "authorization" in request.headers:
+            raise _violation(hub, request, "a token was sent to the storage of logs")
+        runs = hub.find_repo(int(found[1])).check_runs
+        return Response(next(run.log for run in runs if run.id == int(found[2])))
     if re.fullmatch("POST (/organizations/[^/]+)?/settings/apps/new", str(request)):
         submitted = json.loads(parse_qs(raw.decode())["manifest"][0])
         return RedirectResponse(manifest.submit(hub, submitted, http.query_params["state"]), 302)

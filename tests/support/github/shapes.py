@@ -1,6 +1,7 @@
 """The state as GitHub's JSON, for replies and webhooks alike."""
 
 from datetime import UTC, datetime
+from zlib import crc32
 
 from tests.support.github.state import Pull
 
@@ -82,7 +83,7 @@ def comment(item):
         "author_association": item.association,
         "body": item.body,
         "created_at": when(item.created_at),
-        "updated_at": when(item.edited_at or item.created_at),
+        "updated_at": when(item.touched_at or item.edited_at or item.created_at),
     }
 
 
@@ -105,7 +106,8 @@ def check_suite(repo, head):
 def check_run(repo, run):
     return check_suite(repo, run.head) | {
         "id": run.id,
-        "app": {"id": run.app_id},
+        "app": {"id": run.app_id, "slug": "github-actions" if run.suite else "other"},
+        "check_suite": {"id": run.suite or run.app_id},
         "name": run.name,
         "external_id": run.external_id,
         "status": run.status,
@@ -115,4 +117,15 @@ def check_run(repo, run):
             "summary": run.summary,
             "annotations_count": len(run.annotations),
         },
+    }
+
+
+def workflow_run(run):
+    return {
+        "id": run.suite,
+        "check_suite_id": run.suite,
+        "workflow_id": crc32(run.workflow.encode()),
+        "name": run.workflow,
+        "event": run.event,
+        "conclusion": run.conclusion,
     }

@@ -53,6 +53,7 @@ class Comment:
     state: str | None = None  # of a review
     remarks: list[Remark] = field(default_factory=list)
     association: str = "NONE"
+    touched_at: int | None = None  # hidden or the like, which is no edit
 
 
 @dataclass
@@ -93,6 +94,17 @@ class CheckRun:
     title: str | None = None
     summary: str | None = None
     annotations: list[dict] = field(default_factory=list)
+    suite: int | None = None  # of a workflow's run; any other App has one suite for a commit
+    log: str = ""
+
+
+@dataclass
+class WorkflowRun:
+    suite: int
+    workflow: str
+    head: str
+    event: str
+    conclusion: str | None = None
 
 
 @dataclass
