@@ -104,3 +104,35 @@ def test_an_invalid_spec_and_a_broken_policy_wait_to_be_mended(world):
     world.policy("max_attempts: 2\n")
     world.settle()
     assert world.repo.labels(issue) == {"task_verified"}
+
+
+@pytest.mark.slow
+def test_workflows_change_under_each_session_and_a_failed_jobs_log_reaches_the_agent(world):
+    def after_a_new_workflow(name, *calls):
+        def step(request):
+            world.repo.push("main", {f".github/workflows/{name}.yml": "on: push"})
+            return reply(*calls)
+
+        return step
+
+    world.policy("review: false")
+    issue = world.approved(reply(ECHO), after_a_new_workflow("first", FIX, FINISH))
+    head = world.repo.tip(BRANCH)
+    assert world.repo.bare.git("rev-parse", f"{head}^") == world.repo.tip("main")
+
+    briefs = []
+    more = call("write", path="tests/more.txt", content="more\n")
+    world.model.add(
+        lambda request: briefs.append(str(request)) or reply(ECHO),
+        after_a_new_workflow("second", more, FINISH),
+    )
+    world.repo.workflow(head, "CI", {"test": "failed"}, "failed", log="Lint: dummy-model-key")
+    world.settle()
+    assert "Lint: [redacted]" in briefs[0]
+    assert world.repo.labels(issue) == {"task_verified"}
+    assert {file.path for file in world.change(issue).diff} == {
+        "shop/rounding.txt",
+        "tests/more.txt",
+    }
+    authors = world.repo.bare.git("log", "--format=%ae", f"main..{BRANCH}").split()
+    assert authors == [world.hub.bot_email] * 3

@@ -1,7 +1,9 @@
 """Bringing accepted heads to their branches. The bot only ever fast-forwards."""
 
+from contextlib import suppress
+
 from taskpact.forges.protocol import Repository
-from taskpact.workspace import Conflict, Mirror, PushRefused, Remote
+from taskpact.workspace import Conflict, Mirror, PushRefused, Remote, WorkflowsRefused
 from taskpact_policies.lifecycle.events import BranchAdvanced, BranchLost, Event, ForgeRefused
 from taskpact_policies.lifecycle.graph import to_absorb
 from taskpact_policies.lifecycle.model import Change, Pact
@@ -16,7 +18,7 @@ async def sync_branches(pact: Pact, repo: Repository, mirror: Mirror) -> list[Ev
         and not change.merged
         and _is_live(pact, change)
     ]
-    events = [event for change in ours if (event := await _sync(change, repo, mirror))]
+    events = [event for change in ours if (event := await _sync(pact, change, repo, mirror))]
     feature = record(pact, events, 0).feature if pact.feature else None
     if (
         feature
@@ -42,7 +44,9 @@ async def _ground(pact: Pact, feature: Change, repo: Repository, mirror: Mirror)
             if (old := feature.ground) and await mirror.has(old):
                 # One that was forced off the base stays on record, for the gates to find.
                 ground = ground if await mirror.is_ancestor(old, tip) else old
-            tip = await mirror.merge(feature.head, tip, f"Merge {feature.base}")
+            tip = await mirror.join(
+                remote, feature.head, tip, f"Merge {feature.base}", pact.policy.commits
+            )
         await mirror.push(remote, tip, f"refs/heads/{feature.branch}", expect=feature.pushed)
     except (Conflict, PushRefused) as error:
         why = f"`{feature.branch}` cannot take in `{feature.base}`. {error}"
@@ -55,7 +59,7 @@ def _is_live(pact: Pact, change: Change) -> bool:
     return pact.contract(change) is not None or change.head != change.pushed
 
 
-async def _sync(change: Change, repo: Repository, mirror: Mirror) -> Event | None:
+async def _sync(pact: Pact, change: Change, repo: Repository, mirror: Mirror) -> Event | None:
     tip = await repo.tip(change.branch)
     if tip == change.head == change.pushed:
         return None
@@ -67,14 +71,16 @@ async def _sync(change: Change, repo: Repository, mirror: Mirror) -> Event | Non
     if tip and change.pushed and not await mirror.is_ancestor(change.pushed, tip):
         return BranchLost(change.key, tip)
     try:
-        return await _advance(change, tip, mirror, remote)
+        return await _advance(pact, change, tip, mirror, remote)
     except Conflict:
         return BranchLost(change.key, tip)
     except PushRefused as refusal:
         return ForgeRefused(change.key, str(refusal))
 
 
-async def _advance(change: Change, tip: str | None, mirror: Mirror, remote: Remote) -> Event | None:
+async def _advance(
+    pact: Pact, change: Change, tip: str | None, mirror: Mirror, remote: Remote
+) -> Event | None:
     head, theirs = change.head or tip, []
     if not head:
         return None
@@ -84,7 +90,30 @@ async def _advance(change: Change, tip: str | None, mirror: Mirror, remote: Remo
             return BranchLost(change.key, tip)
         theirs = await mirror.changes(fork, tip)
         joined = f"Join the agent's work with what was pushed to {change.branch}"
-        head = tip if fork == head else await mirror.merge(tip, head, joined)
+        head = (
+            tip
+            if fork == head
+            else await mirror.join(remote, tip, head, joined, pact.policy.commits)
+        )
     if head != tip:
-        await mirror.push(remote, head, f"refs/heads/{change.branch}", expect=tip)
+        ref = f"refs/heads/{change.branch}"
+        try:
+            await mirror.push(remote, head, ref, expect=tip)
+        except WorkflowsRefused:
+            if not (newer := await _with_newer_workflows(pact, change, head, mirror, remote)):
+                raise
+            await mirror.push(remote, head := newer, ref, expect=tip)
     return BranchAdvanced(change.key, change.head, head, tuple(file.path for file in theirs))
+
+
+async def _with_newer_workflows(
+    pact: Pact, change: Change, head: str, mirror: Mirror, remote: Remote
+) -> str | None:
+    """GitHub holds them against the default branch's, so only a change to that can catch up."""
+    base = change.base
+    if base == pact.facts.default_branch and (
+        tip := await mirror.fetch(remote, f"refs/heads/{base}")
+    ):
+        with suppress(Conflict):
+            return await mirror.join(remote, head, tip, f"Merge {base}", pact.policy.commits)
+    return None

@@ -17,6 +17,7 @@ from taskpact.runner.sessions.planner import Planner
 from taskpact.runner.sessions.reader import lane_of
 from taskpact.workspace import Mirror
 from taskpact.workspace.errors import PushRefused, SandboxUnavailable, Unobtainable, WorkspaceError
+from taskpact.workspace.mirror import CANNOT_SIGN
 from taskpact.workspace.workspace import Workspace
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.gates import gate_named
@@ -117,6 +118,8 @@ async def _run(assignment: Assignment, workspace: Workspace) -> Outcome:
         return Outcome(name="error" if status == "note" else status, result=result)
     if not assignment.phase.writes:
         return await run_phase(assignment, environment, head, base)
+    if facts.policy.commits.signed and not remote.sign:  # before any token is spent
+        return blocked(CANNOT_SIGN)
     if change.work.catch_up:
         return await catch_up(assignment, environment, head, base_tip)
     return await implement(assignment, environment, head, base)

@@ -7,6 +7,7 @@ from taskpact.workspace.errors import (
     Conflict,
     PushRefused,
     SandboxUnavailable,
+    WorkflowsRefused,
     WorkspaceError,
 )
 from taskpact.workspace.mirror import ANYTHING, Mirror
@@ -25,6 +26,7 @@ __all__ = [
     "Remote",
     "Sandbox",
     "SandboxUnavailable",
+    "WorkflowsRefused",
     "Workspace",
     "WorkspaceError",
     "Worktree",

@@ -15,6 +15,10 @@ class PushRefused(WorkspaceError):
     """The remote said no, and will say so again."""
 
 
+class WorkflowsRefused(PushRefused):
+    """GitHub takes the push to change a workflow, which it may merely lack the latest of."""
+
+
 class Unobtainable(WorkspaceError):
     """A submodule or a large file is not where the repository says, or may not be read."""
 

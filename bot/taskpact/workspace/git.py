@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from taskpact_policies.redact import redact
 LOCAL_SECONDS = 300
 REMOTE_SECONDS = 1800
 LISTING_CAP = 200_000_000
+DENIED = re.compile(r"could not read Username|Authentication failed|error: 40[134]|' not found")
 
 ENV = {
     "LC_ALL": "C",  # some failures can be told apart only by their words
@@ -25,10 +27,6 @@ ENV = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ALLOW_PROTOCOL": "file:http:https",
     "GIT_LITERAL_PATHSPECS": "1",
-    "GIT_AUTHOR_NAME": "Taskpact",
-    "GIT_AUTHOR_EMAIL": "taskpact@noreply.invalid",
-    "GIT_COMMITTER_NAME": "Taskpact",
-    "GIT_COMMITTER_EMAIL": "taskpact@noreply.invalid",
 }
 CONFIG = {
     "core.hooksPath": os.devnull,
@@ -57,7 +55,16 @@ class Git:
         await self.create()
         env = {**_environment(remote), "GIT_DIR": str(self.path), **env}
         timeout = REMOTE_SECONDS if remote else LOCAL_SECONDS
-        return await execute(Command(["git", *args], timeout, env, stdin=stdin, cap=cap))
+        command = Command(["git", *args], timeout, env, stdin=stdin, cap=cap)
+        result, tries, issuer = await execute(command), 1, remote.issuer if remote else None
+        while (
+            issuer
+            and not result.ok
+            and DENIED.search(result.complaint)
+            and await issuer.wait(tries)
+        ):
+            result, tries = await execute(command), tries + 1
+        return result
 
     async def check(
         self,

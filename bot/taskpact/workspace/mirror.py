@@ -8,13 +8,14 @@ from contextlib import asynccontextmanager
 from enum import Enum
 from pathlib import Path
 
-from taskpact.workspace.errors import BranchMoved, PushRefused, WorkspaceError
+from taskpact.workspace.errors import BranchMoved, PushRefused, WorkflowsRefused, WorkspaceError
 from taskpact.workspace.git import REMOTE_SECONDS, explain, operand, scrub
 from taskpact.workspace.lfs import LargeFiles
 from taskpact.workspace.locks import locked
 from taskpact.workspace.objects import Objects
 from taskpact.workspace.process import ProcessResult, as_text
 from taskpact.workspace.remote import Remote
+from taskpact_policies.commits import Commits
 
 
 class Expect(Enum):
@@ -33,8 +34,18 @@ LOCAL_RECEIVER = (
     " -c receive.autogc=false receive-pack"
 )
 MOVED = re.compile(r"\(stale info\)|but expected [0-9a-f]{40}|reference already exists")
-PASSING = re.compile(r"internal server error|unpacker error|\.lock': File exists", re.IGNORECASE)
+PASSING = re.compile(
+    r"internal server error|unpacker error|\.lock': File exists|due to timeout", re.IGNORECASE
+)
 REFUSED = re.compile(r"\[(remote )?rejected\]|returned error: 403")
+WORKFLOWS = re.compile(r"without `?workflows?`? (permission|scope)")
+NEEDS_WORKFLOWS = (
+    "GitHub takes it to change `.github/workflows`, as it may if the default branch has newer "
+    "files there. Merge those in, or give the App the optional permission `workflows: write`."
+)
+CANNOT_SIGN = (
+    "The policy sets `commits.signed`, but only GitHub can sign the bot's commits. Remove it."
+)
 
 
 class Mirror(Objects):
@@ -90,6 +101,31 @@ class Mirror(Objects):
         """Set `ref` to `commit` if it is at `expect` (None: absent) or already at `commit`."""
         force = "--force" if expect is ANYTHING else f"--force-with-lease={ref}:{expect or ''}"
         await self._push(remote, force, [f"{operand(commit)}:{ref}"])
+
+    async def as_ours(self, remote: Remote, draft: str, commits: Commits) -> str:
+        """The commit made anew by the bot's account, signed off and signed as the policy asks."""
+        tree, parents, message = await self.parts(draft)
+        message = commits.signed_off(message, str(remote.author))
+        if not commits.signed:
+            return await self.commit(tree, parents, message, remote.author)
+        if not remote.sign:
+            raise PushRefused(CANNOT_SIGN)
+        await self.push(remote, draft, ref := f"refs/taskpact/drafts/{draft}")
+        try:
+            signed = await remote.sign(tree, parents, message)
+            await self.fetch_commit(remote, signed)
+        finally:
+            await self.delete(remote, [ref])
+        if (await self.parts(signed))[:2] != (tree, parents):
+            raise WorkspaceError(f"The forge signed other contents than those of {draft[:12]}.")
+        return signed
+
+    async def join(
+        self, remote: Remote, ours: str, theirs: str, message: str, commits: Commits
+    ) -> str:
+        """A merge that is meant for a branch."""
+        merged = await self.merge(ours, theirs, message)
+        return ours if merged == ours else await self.as_ours(remote, merged, commits)
 
     async def delete(self, remote: Remote, refs: Sequence[str]) -> None:
         present = await self.remote_refs(remote, *refs) if refs else {}
@@ -147,6 +183,10 @@ class Mirror(Objects):
         refs = ", ".join(refspec.partition(":")[2] for refspec in refspecs)
         if MOVED.search(said):
             raise BranchMoved(f"{refs} was changed by someone else.")
+        if WORKFLOWS.search(said):
+            if remote.issuer:
+                remote.issuer.forget()
+            raise WorkflowsRefused(f"The push to {refs} was refused. {NEEDS_WORKFLOWS}")
         if REFUSED.search(said) and not PASSING.search(said):
             raise PushRefused(f"The push to {refs} was refused: {scrub(said, remote)}")
         raise WorkspaceError(f"Could not push to {refs}: {scrub(said, remote)}")

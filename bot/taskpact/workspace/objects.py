@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from taskpact.workspace.errors import Conflict, Unobtainable, WorkspaceError
 from taskpact.workspace.git import Git, explain, operand
 from taskpact.workspace.process import OUTPUT_CAP, as_text
+from taskpact.workspace.remote import NOBODY, Author
 from taskpact_policies.evidence import FileChange
 
 FILE_CAP = 10_000_000
@@ -58,6 +59,9 @@ class Objects:
 
     async def files(self, commit: str) -> dict[str, str]:
         return {_decode(e.name): e.id for e in await self._entries("-r", operand(commit))}
+
+    async def holds_any(self, commit: str, paths: Sequence[str]) -> bool:
+        return bool(paths and await self._entries(operand(commit), "--", *paths))
 
     async def read_through_links(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
         """The files among these paths. A link counts if it leads to a file of the same commit."""
@@ -117,10 +121,21 @@ class Objects:
         args = ("--is-ancestor", operand(a), operand(b))
         return (await self._git.check("merge-base", *args, codes=(0, 1))).ok
 
-    async def commit(self, tree: str, parents: Iterable[str], message: str) -> str:
+    async def commit(
+        self, tree: str, parents: Iterable[str], message: str, author: Author = NOBODY
+    ) -> str:
         flags = [flag for parent in parents for flag in ("-p", operand(parent))]
         text = message.replace("\0", "").rstrip().encode(errors="replace") + b"\n"
-        return await self._git.line("commit-tree", *flags, operand(tree), stdin=text)
+        env = {"GIT_AUTHOR_NAME": author.name, "GIT_AUTHOR_EMAIL": author.email}
+        env |= {"GIT_COMMITTER_NAME": author.name, "GIT_COMMITTER_EMAIL": author.email}
+        return await self._git.line("commit-tree", *flags, operand(tree), stdin=text, env=env)
+
+    async def parts(self, commit: str) -> tuple[str, list[str], str]:
+        """Its tree, its parents and its message."""
+        shown = await self._git.line("log", "-1", "--format=%T %P%n%B", operand(commit), "--")
+        ids, _, message = shown.partition("\n")
+        tree, *parents = ids.split()
+        return tree, parents, message
 
     async def merge(self, ours: str, theirs: str, message: str) -> str:
         if await self.is_ancestor(theirs, ours):

@@ -2,11 +2,13 @@
 
 import asyncio
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from taskpact.runner.environment import RunEnvironment
 from taskpact.runner.lease import Assignment
-from taskpact.workspace.errors import Conflict, PushRefused, WorkspaceError
+from taskpact.workspace.errors import Conflict, PushRefused, WorkflowsRefused, WorkspaceError
+from taskpact.workspace.remote import Remote
 from taskpact.workspace.worktree import Worktree
 from taskpact_policies.defuse import defuse
 from taskpact_policies.evidence import FileChange
@@ -31,6 +33,7 @@ class Progress:
     tree: Worktree
     start: str
     base: str
+    _taken_in: dict[str, str] = field(default_factory=dict)  # a newer base, by saved head
 
     @property
     def allowed(self) -> AllowedPaths:
@@ -111,20 +114,54 @@ class Progress:
             f"{subject}\n\n{what}\n\n"
             f"Taskpact-Contract: {contract.hash}\nTaskpact-Run: {self.assignment.run.id}"
         )
-        commit = await mirror.commit(tree, [self.start], message)
-        await mirror.keep(f"{contract.worktree}/{commit}", commit)
-        self.tree.remember(self.tree.state.but(saved=commit))
+        draft = await mirror.commit(tree, [self.start], message)
         for pause in PUSH_PAUSES:
             try:
-                return await self._push(commit)
+                return await self._deliver(draft)
             except PushRefused:
                 raise
             except WorkspaceError:
                 await asyncio.sleep(pause)
-        return await self._push(commit)
+        return await self._deliver(draft)
 
-    async def _push(self, commit: str) -> str:
-        remote = await self.assignment.lease.remote()
-        await self.environment.mirror.lfs.push(remote, commit, since=self.start)
-        await self.environment.mirror.push(remote, commit, self.assignment.run_ref)
+    async def diff(self, head: str) -> list[FileChange]:
+        """Of a saved head, which may have taken in more of the base."""
+        mirror = self.environment.mirror
+        return await mirror.changes(self._taken_in.get(head, self.base), head)
+
+    async def _deliver(self, draft: str) -> str:
+        mirror, remote = self.environment.mirror, await self.assignment.lease.remote()
+        await mirror.lfs.push(remote, draft, since=self.start)
+        try:
+            commit = await mirror.as_ours(remote, draft, self.environment.policy.commits)
+            self.tree.remember(self.tree.state.but(saved=commit))
+            return await self._push(remote, commit)
+        except WorkflowsRefused:
+            with suppress(Conflict):
+                if moved := await self._on_newer_base(remote, draft):
+                    return await self._push(remote, moved)
+            raise
+
+    async def _on_newer_base(self, remote: Remote, draft: str) -> str | None:
+        """The same work, after the default branch's tip is merged in. None if that cannot help."""
+        mirror, commits = self.environment.mirror, self.environment.policy.commits
+        base = self.assignment.change.base
+        if base != self.assignment.facts.default_branch:
+            return None
+        tip = await mirror.fetch(remote, f"refs/heads/{base}")
+        if not tip or tip == self.base or not await mirror.is_ancestor(self.base, tip):
+            return None
+        tree = await mirror.tree(await mirror.merge(draft, tip, "Trial merge"))
+        parent = tip
+        if self.start != self.base:
+            parent = await mirror.join(remote, self.start, tip, f"Merge {base}", commits)
+        *_, message = await mirror.parts(draft)
+        commit = await mirror.as_ours(remote, await mirror.commit(tree, [parent], message), commits)
+        self._taken_in[commit] = tip
+        return commit
+
+    async def _push(self, remote: Remote, commit: str) -> str:
+        mirror = self.environment.mirror
+        await mirror.keep(f"{self.assignment.contract.worktree}/{commit}", commit)
+        await mirror.push(remote, commit, self.assignment.run_ref)
         return commit
