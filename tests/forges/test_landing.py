@@ -2,7 +2,7 @@
 
 import pytest
 
-from taskpact.forges.protocol import CheckReport, OtherCheck, Refused
+from taskpact.forges.protocol import Behind, CheckReport, OtherCheck, Refused
 
 
 @pytest.fixture
@@ -103,3 +103,18 @@ async def test_a_poll_misses_no_kind_of_change_however_soon(bot, repo, pull):
         change()
         numbers, cursor = await bot.changed(cursor, 0)
         assert numbers == [number]
+
+
+async def test_a_rule_that_wants_the_base_merged_in_is_told_apart(bot, repo, pull, forge_name):
+    rule = {"github": "up_to_date", "gitea": "block_on_outdated_branch"}[forge_name]
+    repo.push("main", {"b": "news"})
+    repo.protect("main", **{rule: True})
+    head = repo.push("work", {"a": "3"})
+    with pytest.raises(Behind):
+        await bot.merge(pull[0], head, "squash", "Title", "")
+
+
+async def test_the_prs_that_are_stacked_on_a_branch_are_found(bot, repo, pull):
+    repo.push("more", {"b": "1"})
+    stacked = repo.open_pull("carl", "more", base="work")
+    assert (await bot.pulls_into("work"), await bot.pulls_into("more")) == ([stacked], [])

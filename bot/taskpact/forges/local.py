@@ -120,6 +120,9 @@ class LocalForge:
         pulls = (thread.pull for thread in self._board.threads.values() if thread.open)
         return next((pull.number for pull in pulls if pull and pull.branch == branch), None)
 
+    async def pulls_into(self, branch: str) -> list[int]:
+        return []
+
     async def open_pull(self, branch: str, base: str, title: str, body: str) -> int:
         number = max(self._board.threads) + 1
         pull = Pull(number, branch, "", base, from_fork=False, draft=False, merged=False)
@@ -143,6 +146,12 @@ class LocalForge:
         return []
 
     async def other_checks(self, commit: str) -> list[OtherCheck]:
+        return []
+
+    def workflow_folders(self) -> Sequence[str]:
+        return ()
+
+    async def unstarted_checks(self, commit: str) -> list[OtherCheck]:
         return []
 
     async def merge(

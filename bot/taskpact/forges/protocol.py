@@ -1,7 +1,7 @@
 """What Taskpact needs of a forge. Times are seconds since the epoch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from taskpact.workspace.remote import Remote
@@ -22,6 +22,10 @@ class Unavailable(ForgeError):
 
 class Refused(ForgeError):
     """The forge said no, and will say so again until a person changes something."""
+
+
+class Behind(Refused):
+    """The base takes only branches that are up to date."""
 
 
 class Unreadable(Refused):
@@ -104,6 +108,8 @@ class OtherCheck:
     name: str
     state: Literal["pending", "passed", "failed"]
     detail: str = ""
+    # The end of a failure's log, not yet redacted; empty if it cannot be had.
+    read_log: Callable[[], Awaitable[str]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -176,6 +182,9 @@ class Repository(Protocol):
     async def find_pull(self, branch: str) -> int | None:
         """The open PR from this branch of this repository."""
 
+    async def pulls_into(self, branch: str) -> list[int]:
+        """The open PRs whose base it is."""
+
     async def open_pull(self, branch: str, base: str, title: str, body: str) -> int:
         """As a draft, where the forge allows one."""
 
@@ -195,6 +204,12 @@ class Repository(Protocol):
     async def remarks(self, number: int) -> list[Remark]: ...
 
     async def other_checks(self, commit: str) -> list[OtherCheck]: ...
+
+    def workflow_folders(self) -> Sequence[str]:
+        """Where a commit keeps the files that the forge's own CI runs."""
+
+    async def unstarted_checks(self, commit: str) -> list[OtherCheck]:
+        """For a commit with workflow files and no checks: those that wait, or could not start."""
 
     async def merge(
         self, number: int, head: str, method: str, title: str, message: str

@@ -1,10 +1,13 @@
 """Where Gitea is not GitHub."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
 
 from taskpact.forges.protocol import CheckReport, Label, Refused, Unavailable
+from taskpact.workspace import Mirror, PushRefused
+from taskpact_policies.commits import Commits
 from tests.support.bot import wait_for
 from tests.support.gitea import ONE_GITEA
 
@@ -108,3 +111,30 @@ async def test_each_fault_of_the_set_up_has_its_remedy(connect_gitea, bot, repo,
     assert "Make `pact-bot` an administrator" in await faults()
     with pytest.raises(Refused, match="an administrator"):
         await bot.can_write("maya")
+
+
+async def test_commits_go_by_the_accounts_address_and_cannot_be_signed(bot, tmp_path):
+    remote, mirror = await bot.remote(), Mirror(tmp_path / "mirror.git")
+    assert str(remote.author) == "pact-bot <pact-bot@example.test>"
+    draft = await mirror.fetch(remote, "refs/heads/main")
+    with pytest.raises(PushRefused, match="only GitHub"):
+        await mirror.as_ours(remote, draft, Commits(signed=True))
+
+
+async def test_a_teams_right_to_write_code_counts(gitea, repo, connect_gitea, address):
+    teams = {"eve": {"repo.code": "write"}, "carl": {"repo.code": "read", "repo.issues": "write"}}
+    with ExitStack() as stack:
+        ids = [stack.enter_context(gitea.team(login, units)) for login, units in teams.items()]
+        assert repo.call("boss", "GET", "/collaborators/eve/permission")["permission"] == "read"
+        for token in (gitea.tokens[gitea.bot], gitea.token_for_teams):
+            blind = connect_gitea(token=token)
+            assert not await blind.repository(address).can_write("eve")
+            notes = [v.sentence for v in await blind.examine() if v.status == "note"]
+            assert ["read:organization" in note for note in notes] == [True]
+        for team in ids:
+            gitea.call("boss", "PUT", f"/teams/{team}/members/{gitea.bot}")
+        forge = connect_gitea(token=gitea.token_for_teams)
+        assert [login for login in teams if await forge.repository(address).can_write(login)] == [
+            "eve"
+        ]
+        assert all(verdict.passed for verdict in await forge.examine())

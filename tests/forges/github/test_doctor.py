@@ -22,6 +22,12 @@ async def test_what_the_app_and_the_installation_lack_is_named(hub, repo, connec
     assert installation.endswith(f"/settings/installations/{repo.installation}.")
 
 
+async def test_an_app_without_actions_works_and_hears_what_they_would_add(hub, repo, connect):
+    del hub.permissions["actions"]
+    ((status, said),) = await faults(connect())
+    assert (status, "`actions: read`" in said, "failed job's log" in said) == ("note", True, True)
+
+
 async def test_no_webhook_is_only_a_note(hub, repo, connect):
     hub.has_webhook, hub.events = False, []
     assert [status for status, _ in await faults(connect(webhook_secret=None))] == ["note"]

@@ -128,6 +128,19 @@ async def test_an_edited_review_shows_as_edited(repo, bot):
     assert review.updated_at > review.created_at
 
 
+async def test_a_hidden_command_is_not_an_edited_one(hub, repo, bot, issue):
+    for author, text in [(hub.bot, "/pact help"), ("maya", "Thanks")]:
+        repo.hide_comment(repo.comment(issue, author, text))
+    await bot.comments(await bot.thread(issue))
+    assert "POST /graphql" not in map(str, hub.requests)
+    hidden, edited = (repo.comment(issue, "maya", "/pact merge") for _ in range(2))
+    hub.advance(5)
+    repo.hide_comment(hidden)
+    repo.edit_comment(edited, "eve", "/pact cancel")
+    commands = (await bot.comments(await bot.thread(issue)))[2:]
+    assert [comment.updated_at > comment.created_at for comment in commands] == [False, True]
+
+
 async def test_a_failed_query_does_not_vouch_for_a_body(hub, bot, issue):
     hub.fail("graphql", status=403)
     assert not await bot.never_edited(issue)

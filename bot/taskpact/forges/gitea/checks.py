@@ -1,5 +1,6 @@
 """Checks as commit statuses. A status holds one line, so the evidence goes into a comment."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from taskpact.forges.gitea import evidence, models
@@ -26,6 +27,13 @@ class Checks(Resource):
             for name, status in sorted((await self._latest(commit)).items())
             if not (name.startswith(_OUR_NAMES) and await self._is_us(status.creator))
         ]
+
+    def workflow_folders(self) -> Sequence[str]:
+        return (".gitea/workflows", ".forgejo/workflows", ".github/workflows")
+
+    async def unstarted_checks(self, commit: str) -> list[OtherCheck]:
+        """A job that waits has a pending status already."""
+        return []
 
     async def _set_status(self, check: CheckReport) -> None:
         # Waiting is not `warning`, which some versions let through branch protection.

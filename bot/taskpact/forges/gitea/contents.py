@@ -5,8 +5,9 @@ from urllib.parse import quote, urlsplit
 
 from taskpact.forges.gitea import models
 from taskpact.forges.gitea.api import Resource
+from taskpact.forges.gitea.teams import WRITING, writes_by_team
 from taskpact.forges.protocol import Refused, RepoInfo, Unreadable
-from taskpact.workspace.remote import Remote
+from taskpact.workspace.remote import Author, Remote
 
 
 def needs_admin(login: str, repo: str) -> str:
@@ -25,7 +26,8 @@ class Contents(Resource):
         # Not `clone_url`: it comes from ROOT_URL, which may be out of reach from here.
         client, repo = self._api.client, await self._api.repo(fresh=True)
         aliases = tuple(filter(None, [urlsplit(repo.clone_url).hostname]))
-        return Remote(f"{client.settings.url}/{repo.full_name}.git", client.token, aliases)
+        url, us = f"{client.settings.url}/{repo.full_name}.git", await client.me()
+        return Remote(url, client.token, aliases, author=Author(us.login, us.email))
 
     async def tip(self, branch: str) -> str | None:
         found = await self._api.find(models.Branch, f"/branches/{quote(branch)}")
@@ -52,4 +54,6 @@ class Contents(Resource):
             if reply.status_code == 403:
                 raise Refused(needs_admin(us, repo.full_name))
             return False
-        return client.parse(models.Permission, reply).permission in ("write", "admin", "owner")
+        if client.parse(models.Permission, reply).permission in WRITING:
+            return True
+        return await writes_by_team(client, (await self._api.repo()).full_name, login)

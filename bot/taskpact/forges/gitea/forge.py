@@ -10,6 +10,7 @@ from taskpact.forges.gitea.client import Client
 from taskpact.forges.gitea.contents import Contents, needs_admin
 from taskpact.forges.gitea.labels import Labels
 from taskpact.forges.gitea.pulls import Pulls
+from taskpact.forges.gitea.teams import has_hidden_writers
 from taskpact.forges.gitea.threads import Threads
 from taskpact.forges.protocol import ForgeError, RepoAddress, Repository
 from taskpact.settings import GiteaSettings
@@ -72,6 +73,13 @@ class GiteaForge:
         if reply.status_code == 404:
             return _failed(f"`{name}` has no issues or PRs. Enable them in its settings.")
         self._client.expect(reply)
+        if await has_hidden_writers(self._client, repo.full_name):
+            return Verdict(
+                status="note",
+                sentence=f"`{name}` is served, but those who write to it through a team cannot "
+                f"give commands. Add `{login}` to each team that may write code, and give "
+                "gitea.token the scope read:organization.",
+            )
         return Verdict(status="passed", sentence=f"`{name}` is served.")
 
 

@@ -19,6 +19,7 @@ class Page(RootModel[list[Item] | None], Generic[Item]):
 
 class User(Identified):
     login: str
+    email: str = ""
 
 
 class Rights(BaseModel):
@@ -51,6 +52,11 @@ class Content(RootModel[File | list[Any]]):
 
 class Permission(BaseModel):
     permission: str
+
+
+class Team(Identified):
+    permission: str
+    units_map: dict[str, str] | None = None
 
 
 class Label(Identified):

@@ -6,7 +6,7 @@ from typing import Literal
 from taskpact.forges.gitea import models
 from taskpact.forges.gitea.api import Resource
 from taskpact.forges.gitea.client import PAGE_SIZE
-from taskpact.forges.protocol import MergeGroup, Refused, Unavailable
+from taskpact.forges.protocol import Behind, MergeGroup, Refused, Unavailable
 
 _WIP = re.compile(r"\A(?:(?:WIP:|\[WIP\])\s*)+", re.IGNORECASE)
 # Gitea is still testing the merge, or the base moved during it.
@@ -26,6 +26,10 @@ class Pulls(Resource):
         pulls = await self._api.all(models.Pull, "/pulls", state="open")
         ours = (pull for pull in pulls if pull.head.label == branch and not pull.from_fork)
         return min((pull.number for pull in ours), default=None)
+
+    async def pulls_into(self, branch: str) -> list[int]:
+        pulls = await self._api.all(models.Pull, "/pulls", state="open")
+        return [pull.number for pull in pulls if pull.base.label == branch]
 
     async def open_pull(self, branch: str, base: str, title: str, body: str) -> int:
         fields = {"head": branch, "base": base, "title": _title(title, True), "body": body}
@@ -68,6 +72,8 @@ class Pulls(Resource):
         if pull.merged:
             return "merged"
         error = self._api.client.error(reply)
+        if "behind the base branch" in str(error):
+            raise Behind(str(error))
         raise Unavailable(str(error), 2) if _PASSING.search(str(error)) else error
 
     async def merge_groups(self) -> list[MergeGroup]:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from itertools import count
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import httpx
 
@@ -72,19 +72,33 @@ class RepoApi:
             raise (Refused if lasting else Unavailable)(f"GitHub answered: {reason(reply)}.")
         return reply
 
+    async def may(self, permission: str) -> bool:
+        return permission in (await self.app.api_token(self.address)).permissions
+
+    async def user_id(self, login: str) -> int | None:
+        if login not in self.app.user_ids:
+            reply = await self._send("GET", f"/users/{quote(login)}", None, write=False)
+            if reply.status_code == 404:
+                return None
+            self.app.user_ids[login] = parse(models.Identified, reply).id
+        return self.app.user_ids[login]
+
     def can_spare_writes(self) -> bool:
         return self.app.pacer(self.address).can_spare_writes()
 
     async def _send(self, method: str, url: str, body: Any, write: bool) -> httpx.Response:
-        for _ in range(2):  # a 401 did nothing, so it is safe to ask again with a new token
-            await self.app.pacer(self.address).admit(write=False)
-            token = (await self.app.api_token(self.address)).token.get_secret_value()
+        async def send(token: str) -> httpx.Response:
             pacer = self.app.pacer(self.address)  # minting may have found the installation
             await pacer.admit(write)
             reply = await self.app.client.send(method, url, token, body)
             pacer.note(reply, write)
+            return reply
+
+        for _ in range(2):  # a 401 did nothing, so it is safe to ask again with a new token
+            await self.app.pacer(self.address).admit(write=False)
+            reply = await self.app.patiently(await self.app.api_token(self.address), send)
             if reply.status_code in (401, 403):  # a new token also has newly granted permissions
-                self.app.drop_token(self.address)
+                self.app.drop_tokens(self.address)
             if reply.status_code != 401:
                 break
         return reply

@@ -1,5 +1,6 @@
 """One try of one HTTP request. Credentials, pacing and what a status means are decided above."""
 
+import asyncio
 import re
 from collections import OrderedDict
 from collections.abc import AsyncGenerator
@@ -15,6 +16,7 @@ from taskpact.forges.protocol import Unavailable
 from taskpact.settings import GitHubSettings
 
 TIMEOUT = httpx.Timeout(30, connect=10)
+DOWNLOAD_SECONDS = 20
 CACHE_BYTES = 32 * 1024 * 1024
 
 
@@ -79,6 +81,21 @@ class Client(GitHubCore[UnauthAuthStrategy]):
         if method == "GET" and reply.status_code == 200 and "etag" in reply.headers:
             self._cache.put(key, reply)
         return reply
+
+    async def tail(self, url: str, size: int) -> bytes:
+        """The last whole lines at a link that needs no token. Empty if they cannot be had."""
+        kept = b""
+        try:
+            async with (
+                asyncio.timeout(DOWNLOAD_SECONDS),
+                self.get_async_client() as http,
+                http.stream("GET", url) as reply,
+            ):
+                async for chunk in reply.raise_for_status().aiter_bytes():
+                    kept = (kept + chunk)[-size:]
+        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError):
+            return b""
+        return kept if len(kept) < size else kept.partition(b"\n")[2]
 
 
 class ReplyCache:

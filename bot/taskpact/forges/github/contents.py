@@ -1,13 +1,17 @@
 """The repository itself: its facts, its git data and who may write to it."""
 
 from base64 import b64decode
+from collections.abc import Sequence
 from functools import partial
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from taskpact.forges.github import models
 from taskpact.forges.github.api import Resource
-from taskpact.forges.protocol import RepoInfo, Unreadable
-from taskpact.workspace.remote import Remote
+from taskpact.forges.github.app import GitIssuer
+from taskpact.forges.github.replies import parse
+from taskpact.forges.protocol import Refused, RepoInfo, Unreadable
+from taskpact.workspace.errors import PushRefused
+from taskpact.workspace.remote import Author, Remote
 
 
 class Contents(Resource):
@@ -18,8 +22,15 @@ class Contents(Resource):
     async def remote(self) -> Remote:
         repo = await self._api.repo()
         app, address = self._api.app, self._api.address
-        sibling = partial(app.reading_token, address)
-        return Remote(repo.clone_url, await app.git_token(address), sibling_token=sibling)
+        author, token = await self._author(repo), await app.git_token(address)
+        return Remote(
+            repo.clone_url,
+            token.token.get_secret_value(),
+            sibling_token=partial(app.reading_token, address),
+            author=author,
+            issuer=GitIssuer(app, address, token),
+            sign=self._sign,
+        )
 
     async def tip(self, branch: str) -> str | None:
         ref = await self._api.find(models.Ref, f"/git/ref/heads/{quote(branch)}")
@@ -41,3 +52,24 @@ class Contents(Resource):
         path = f"/collaborators/{quote(login, safe='')}/permission"
         granted = await self._api.find(models.Permission, path)
         return granted is not None and granted.permission in ("admin", "write")
+
+    async def _author(self, repo: models.Repo) -> Author:
+        """GitHub links a commit to an account by this address. The id is not the App's."""
+        login = await self._api.app.login()
+        user_id = await self._api.user_id(login)
+        mailbox = f"{user_id}+{login}" if user_id else login
+        return Author(login, f"{mailbox}@users.noreply.{urlsplit(repo.clone_url).hostname}")
+
+    async def _sign(self, tree: str, parents: Sequence[str], message: str) -> str:
+        """GitHub signs only a commit that names no author or committer."""
+        fields = {"tree": tree, "parents": list(parents), "message": message}
+        try:
+            made = parse(models.Commit, await self._api.send("POST", "/git/commits", fields), 201)
+        except Refused as refusal:
+            raise PushRefused(f"GitHub did not sign the commit. {refusal}") from None
+        if not made.verified:
+            raise PushRefused(
+                f"GitHub did not sign the commit ({made.reason}). Have the server's administrator "
+                "turn on web commit signing, or remove `commits.signed` from the policy."
+            )
+        return made.sha

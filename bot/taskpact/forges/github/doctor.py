@@ -11,6 +11,10 @@ from taskpact.forges.protocol import ForgeError, Unavailable
 from taskpact_policies.evidence import Status, Verdict
 
 _LEVELS = {"read": 1, "write": 2, "admin": 3}
+_OPTIONAL = {
+    "actions": "the agent would see a failed job's log, a later run of a workflow would replace "
+    "an earlier one, and merges would wait for workflows that have no job yet",
+}
 _IN_SETTINGS = "in the App's settings, under Permissions & events"
 
 
@@ -43,6 +47,8 @@ async def _findings(app: App, has_secret: bool) -> AsyncIterator[Verdict]:
         yield _say("failed", f"The App is not installed anywhere. {remedy}")
     for installation in installed:
         yield await _installation(app, installation, hooked)
+        for name in sorted(_OPTIONAL.keys() - installation.permissions.keys()):
+            yield _would_add(installation, name)
 
 
 def _webhook(hooked: bool, has_secret: bool) -> Verdict:
@@ -74,12 +80,19 @@ async def _installation(app: App, installation: models.Installation, hooked: boo
     return _say("passed", f"{it} covers {count} {'repository' if count == 1 else 'repositories'}.")
 
 
+def _would_add(installation: models.Installation, permission: str) -> Verdict:
+    works = f"The installation on `{installation.owner}` works without `{permission}: read`."
+    remedy = f"Add it {_IN_SETTINGS}, and accept it at {installation.html_url}."
+    return _say("note", f"{works} With it, {_OPTIONAL[permission]}. {remedy}")
+
+
 def _lacking(grant: models.Grant, hooked: bool) -> str:
     wanted = shipped()
     missing = [
         f"the permission `{name}: {level}`"
         for name, level in wanted["default_permissions"].items()
-        if _LEVELS.get(grant.permissions.get(name, ""), 0) < _LEVELS[level]
+        if name not in _OPTIONAL
+        and _LEVELS.get(grant.permissions.get(name, ""), 0) < _LEVELS[level]
     ]
     if hooked:
         # `checks: write` brings the check events, listed or not.

@@ -1,8 +1,10 @@
 """What others say about a PR: inline comments, and the repository's own CI."""
 
+from functools import partial
 from typing import Literal
 
 from taskpact.forges.github import models
+from taskpact.forges.github.actions import SLUG, Actions, unfinished
 from taskpact.forges.github.replies import parse
 from taskpact.forges.github.threads import Threads
 from taskpact.forges.protocol import OtherCheck, Remark
@@ -13,7 +15,7 @@ MAX_ANNOTATIONS = 10
 _BEST_FIRST = ("passed", "pending", "failed")
 
 
-class Feedback(Threads):
+class Feedback(Threads, Actions):
     async def remarks(self, number: int) -> list[Remark]:
         remarks = await self._api.all(models.Remark, f"/pulls/{number}/comments")
         reviews = await self._api.all(models.Review, f"/pulls/{number}/reviews")
@@ -32,13 +34,24 @@ class Feedback(Threads):
 
     async def _runs(self, commit: str) -> list[OtherCheck]:
         pages = self._api.pages(models.CheckRuns, f"/commits/{commit}/check-runs")
-        runs = sorted([run async for page in pages for run in page.check_runs], key=lambda r: r.id)
-        latest = {(run.app and run.app.id, run.name): run for run in runs}
-        return [
-            OtherCheck(name, _state(run.conclusion), await self._detail(run))
-            for (app, name), run in latest.items()
-            if app != self._api.app.id
-        ]
+        runs = [run async for page in pages for run in page.check_runs]
+        runs = [run for run in runs if not run.app or run.app.id != self._api.app.id]
+        uses_actions = any(run.app_slug == SLUG for run in runs)
+        workflows = await self._workflow_runs(commit) if uses_actions else []
+        # A check's name leaves out its workflow. A suite of no known workflow stands alone.
+        source: dict[int | None, object] = {
+            each.check_suite_id: (each.workflow_id, each.event) for each in workflows
+        }
+        runs.sort(key=lambda run: (run.conclusion != "skipped", run.id))  # a skip mends nothing
+        latest = {
+            (run.app and run.app.id, source.get(run.suite, run.suite), run.name): run
+            for run in runs
+        }
+        return [await self._check(run) for run in latest.values()] + unfinished(workflows)
+
+    async def _check(self, run: models.CheckRun) -> OtherCheck:
+        read_log = partial(self._log, run.id) if run.app_slug == SLUG else None
+        return OtherCheck(run.name, _state(run.conclusion), await self._detail(run), read_log)
 
     async def _statuses(self, commit: str) -> list[OtherCheck]:
         return [

@@ -49,11 +49,15 @@ async def repositories_of(app: App, installation: str) -> list[RepoAddress]:
 
 async def _get(app: App, installation: str, path: str) -> httpx.Response:
     pacer = app.pacer_of(installation)
-    for renew in (False, True):
-        await pacer.admit(write=False)
-        token = await app.listing_token(installation, renew)
+
+    async def send(token: str) -> httpx.Response:
         reply = await app.client.send("GET", path, token, viewer=installation)
         pacer.note(reply, write=False)
+        return reply
+
+    for renew in (False, True):
+        await pacer.admit(write=False)
+        reply = await app.patiently(await app.listing_token(installation, renew), send)
         if reply.status_code != 401:
             break
     return reply

@@ -6,7 +6,7 @@ from typing import Literal
 from taskpact.forges.github import models
 from taskpact.forges.github.api import Resource
 from taskpact.forges.github.replies import expect, parse, reason
-from taskpact.forges.protocol import ForgeError, MergeGroup, Refused, Unavailable
+from taskpact.forges.protocol import Behind, ForgeError, MergeGroup, Refused, Unavailable
 
 _QUEUE = """query($id: ID!) {
   node(id: $id) { ... on PullRequest { isMergeQueueEnabled isInMergeQueue } }
@@ -35,6 +35,8 @@ class Merging(Resource):
             if not queue.entered:
                 await self._enqueue(pull)
             return "queued"
+        if pull.mergeable_state == "behind":
+            raise Behind("The PR is behind its base.")
         fields = {"sha": head, "merge_method": method}
         fields |= {"commit_title": title, "commit_message": message}
         reply = await self._api.send("PUT", f"/pulls/{number}/merge", fields)
@@ -61,5 +63,5 @@ class Merging(Resource):
 
 def _obstacle(pull: models.Pull, said: str) -> ForgeError:
     words = said.lower()
-    computing = pull.mergeable is None and "mergeab" in words
+    computing = pull.mergeable is None and ("mergeab" in words or "status check" in words)
     return Unavailable(said) if computing or _PASSING.search(words) else Refused(said)

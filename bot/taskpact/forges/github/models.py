@@ -48,6 +48,8 @@ class Token(BaseModel):
     token: SecretStr
     expires_at: datetime
     permissions: dict[str, str] = {}
+    minted_at: float = 0  # this and the next are our own notes
+    has_worked: bool = False
 
 
 class Repo(BaseModel):
@@ -114,6 +116,7 @@ class Pull(Numbered):
     draft: bool = False
     merged: bool = False
     mergeable: bool | None = None  # None while GitHub is working it out
+    mergeable_state: str = ""
 
 
 class Queue(BaseModel):
@@ -123,6 +126,7 @@ class Queue(BaseModel):
 
 class Comment(BaseModel):
     id: int
+    node_id: str
     user: User | None = None
     body: str | None = None
     created_at: datetime
@@ -173,6 +177,8 @@ class CheckRun(BaseModel):
     id: int
     name: str
     app: Identified | None = None
+    app_slug: str | None = Field(None, validation_alias=AliasPath("app", "slug"))
+    suite: int | None = Field(None, validation_alias=AliasPath("check_suite", "id"))
     external_id: str | None = None
     status: str
     conclusion: str | None = None
@@ -181,6 +187,25 @@ class CheckRun(BaseModel):
 
 class CheckRuns(BaseModel):
     check_runs: list[CheckRun]
+
+
+class WorkflowRun(BaseModel):
+    id: int
+    name: str | None = None
+    workflow_id: int
+    event: str
+    check_suite_id: int | None = None
+    conclusion: str | None = None
+
+
+class WorkflowRuns(BaseModel):
+    workflow_runs: list[WorkflowRun]
+
+
+class Commit(BaseModel):
+    sha: str
+    verified: bool = Field(validation_alias=AliasPath("verification", "verified"))
+    reason: str = Field("", validation_alias=AliasPath("verification", "reason"))
 
 
 class Edited(BaseModel):

@@ -17,6 +17,10 @@ class Pulls(Resource):
         ours = (p for p in pulls if p.head.ref == branch and p.head.repo == p.base.repo)
         return min((pull.number for pull in ours), default=None)
 
+    async def pulls_into(self, branch: str) -> list[int]:
+        pulls = await self._api.all(models.Numbered, "/pulls", state="open", base=branch)
+        return [pull.number for pull in pulls]
+
     async def open_pull(self, branch: str, base: str, title: str, body: str) -> int:
         fields = {"head": branch, "base": base, "title": title[:256], "body": body}
         reply = await self._api.send("POST", "/pulls", fields | {"draft": True})

@@ -7,6 +7,7 @@ from taskpact.forges.github import models
 from taskpact.forges.github.api import PAGE_SIZE, Resource
 from taskpact.forges.github.replies import expect, parse
 from taskpact.forges.protocol import Comment, Pull, Refused, Thread, User
+from taskpact_policies.commands import read_command
 
 _EDITS = "query($ids: [ID!]!) { nodes(ids: $ids) { id ... on Comment { lastEditedAt } } }"
 _STANCES: dict[str, Literal["approved", "changes_requested"]] = {
@@ -44,6 +45,12 @@ class Threads(Resource):
             return False
 
     async def comments(self, thread: Thread) -> list[Comment]:
+        comments = await self._api.all(models.Comment, f"/issues/{thread.number}/comments")
+        # Hiding a comment also moves `updated_at`. Only for a command is that worth asking about.
+        edits = await self._last_edits([c.node_id for c in comments if _may_be_edited_command(c)])
+        for comment in comments:
+            if comment.node_id in edits and edits[comment.node_id] is None:
+                comment.updated_at = comment.created_at
         found = [
             Comment(
                 id=comment.id,
@@ -53,7 +60,7 @@ class Threads(Resource):
                 created_at=comment.created_at.timestamp(),
                 updated_at=comment.updated_at.timestamp(),
             )
-            for comment in await self._api.all(models.Comment, f"/issues/{thread.number}/comments")
+            for comment in comments
         ]
         if thread.pull:
             found += await self._reviews(thread.number)
@@ -109,6 +116,12 @@ class Threads(Resource):
             return User("ghost")  # GitHub's name for a deleted account
         is_bot = user.type == "Bot"
         return User(user.login, is_bot, is_bot and user.login == await self._api.app.login())
+
+
+def _may_be_edited_command(comment: models.Comment) -> bool:
+    by_bot = comment.user is not None and comment.user.type == "Bot"
+    moved = comment.updated_at != comment.created_at
+    return moved and not by_bot and read_command(comment.body or "") is not None
 
 
 def _pull(pull: models.Pull) -> Pull:

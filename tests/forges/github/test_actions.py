@@ -1,0 +1,69 @@
+import pytest
+
+from taskpact.forges.protocol import OtherCheck
+
+LOG = """\
+2026-01-02T03:04:05.0000000Z assert 2.67 == 2.66
+2026-01-02T03:04:05.0000000Z ##[error]Process completed with exit code 1.
+2026-01-02T03:04:06.0000000Z Post job cleanup.
+"""
+
+
+@pytest.fixture
+def head(repo):
+    return repo.tip("main")
+
+
+async def states(bot, head):
+    return {check.name: check.state for check in await bot.other_checks(head)}
+
+
+@pytest.mark.parametrize("permitted", [True, False])
+@pytest.mark.parametrize(
+    ("workflow", "event", "job", "mends"),
+    [
+        ("API", "pull_request", "passed", True),
+        ("API", "pull_request", "skipped", False),
+        ("API", "push", "passed", False),
+        ("Web", "pull_request", "passed", False),
+    ],
+)
+async def test_only_a_later_run_of_the_same_job_mends_a_failure(
+    hub, repo, bot, head, workflow, event, job, mends, permitted
+):
+    if not permitted:
+        del hub.permissions["actions"]
+    repo.workflow(head, "API", {"test": "failed"}, "failed")
+    repo.workflow(head, workflow, {"test": job}, event=event)
+    assert await states(bot, head) == {"test": "passed" if mends and permitted else "failed"}
+
+
+async def test_a_workflow_is_pending_between_its_jobs(repo, bot, head):
+    repo.workflow(head, "CI", {"build": "passed"}, "pending")
+    assert await states(bot, head) == {"build": "passed", "CI": "pending"}
+
+
+@pytest.mark.parametrize(
+    ("state", "shown"),
+    [("pending", "pending"), ("action_required", "pending"), ("startup_failure", "failed")],
+)
+async def test_a_workflow_shows_before_it_has_a_job(repo, bot, head, state, shown):
+    repo.workflow(head, "CI", {}, state)
+    assert await bot.unstarted_checks(head) == [OtherCheck("CI", shown)]
+
+
+async def test_a_log_is_read_only_when_asked_for_and_ends_at_its_last_error(hub, repo, bot, head):
+    repo.workflow(head, "CI", {"test": "failed"}, "failed", log="noise\n" * 200_000 + LOG)
+    [check] = await bot.other_checks(head)
+    assert not [request for request in hub.requests if "logs" in request.path]
+    log = await check.read_log()
+    assert log.endswith("noise\nassert 2.67 == 2.66\n##[error]Process completed with exit code 1.")
+    assert len(log) < 300_000
+
+
+@pytest.mark.parametrize("failing", ["/logs", "/storage"])
+async def test_a_log_that_cannot_be_had_is_empty(hub, repo, bot, head, failing):
+    repo.workflow(head, "CI", {"test": "failed"}, "failed", log=LOG)
+    hub.fail(failing)
+    [check] = await bot.other_checks(head)
+    assert await check.read_log() == ""
