@@ -1,7 +1,9 @@
 """From verified to merged."""
 
+import pytest
 from inline_snapshot import snapshot
 
+from taskpact_policies.lifecycle.merging import READY_GRACE_SECONDS
 from tests.support import shop
 from tests.support.repos import git
 
@@ -30,6 +32,8 @@ def test_two_prs_that_pass_alone_and_break_together(world):
     assert "once the other checks pass" in world.headline(second)
 
     world.say(first, "/pact merge")
+    world.share_clock()
+    world.hub.advance(READY_GRACE_SECONDS)
     world.repo.ci(world.repo.tip("b"), "build", "passed")
     world.settle()
     assert [pull.merged for pull in world.repo.pulls()] == [True, False]
@@ -122,3 +126,43 @@ def test_a_merge_queues_commit_is_tested_and_reported_on(world):
     world.repo.land_queue()
     world.settle()
     assert world.headline(pull).startswith("**T-42 is done.**")
+
+
+@pytest.mark.slow
+def test_the_policy_waits_for_the_ci_that_skips_drafts(world):
+    world.repo.push("main", {".github/workflows/ci.yml": "on: pull_request"})
+    world.policy("merge: auto")
+    world.approved(*shop.ONE_SESSION)
+    [pull] = world.repo.pulls()
+    world.repo.workflow(pull.head, "CI", {"test": "skipped"})
+    world.share_clock()
+    assert (pull.draft, pull.merged) == (False, False)
+    world.hub.advance(READY_GRACE_SECONDS)
+    world.repo.workflow(pull.head, "CI", {"test": "pending"}, "pending")
+    world.settle()
+    assert not pull.merged
+    world.repo.workflow(pull.head, "CI", {"test": "passed"})
+    world.settle()
+    assert pull.merged
+
+
+@pytest.mark.slow
+def test_a_branch_that_must_be_up_to_date_catches_up_and_what_is_stacked_on_it_stays(world):
+    world.policy("commits: {sign_off: true, signed: true}")
+    world.repo.protect("main", up_to_date=True)
+    issue = world.approved(*shop.ONE_SESSION, shop.APPROVE)
+    [pull] = world.repo.pulls()
+    world.repo.push("more", {"more.txt": "more"})
+    stacked = world.pull("carl", "more", "", base=pull.branch)
+    work, tip = pull.head, world.repo.push("main", {"news.txt": "news"})
+    world.say(issue, "/pact merge")
+    assert (pull.merged, world.runs().count("session")) == (True, 1)
+    assert world.repo.bare.git("log", "-1", "--format=%P", pull.head) == f"{work} {tip}"
+    assert world.repo.signed == {work, pull.head}
+    assert world.checks(pull.head)["verifier"] == "success"
+    for commit in (work, pull.head, "main"):
+        trailer = "--format=%(trailers:key=Signed-off-by,valueonly)"
+        said = world.repo.bare.git("log", "-1", trailer, commit)
+        assert said == f"taskpact[bot] <{world.hub.bot_email}>"
+    assert world.repo.issue(stacked).open
+    assert git(world.repo.bare.path, "for-each-ref", "refs/taskpact") == ""

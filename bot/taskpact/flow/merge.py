@@ -7,12 +7,13 @@ import structlog
 from taskpact.flow.execute import run_refs
 from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.repos import Repos
-from taskpact.forges.protocol import Refused
+from taskpact.forges.protocol import Behind, Refused, Repository, Unavailable
 from taskpact.messages.pull import merge_message, merge_title
 from taskpact.store.pacts import Pacts
-from taskpact.workspace import BranchMoved, PushRefused, WorkspaceError
-from taskpact_policies.lifecycle.events import Enqueued, Event, MergeRefused, Tidied
-from taskpact_policies.lifecycle.merging import is_due
+from taskpact.workspace import BranchMoved, Conflict, Mirror, PushRefused, WorkspaceError
+from taskpact_policies.lifecycle.events import CaughtUp, Enqueued, Event, MergeRefused, Tidied
+from taskpact_policies.lifecycle.landing import Standing
+from taskpact_policies.lifecycle.merging import is_due, why_not_catch_up
 from taskpact_policies.lifecycle.model import Change, Pact
 
 log = structlog.get_logger()
@@ -25,7 +26,7 @@ async def land(pacts: Pacts, repos: Repos, pact: Pact, cache: ForgeCache) -> boo
             await _tidy(repos, pact, change, cache)
             event: Event | None = Tidied(change.key)
         elif is_due(pact, change):
-            event = await _merge(pact, change, cache)
+            event = await _merge(repos, pact, change, cache)
         else:
             continue
         if event:
@@ -34,23 +35,43 @@ async def land(pacts: Pacts, repos: Repos, pact: Pact, cache: ForgeCache) -> boo
     return False
 
 
-async def _merge(pact: Pact, change: Change, cache: ForgeCache) -> Event | None:
+async def _merge(repos: Repos, pact: Pact, change: Change, cache: ForgeCache) -> Event | None:
     repo, standing = cache.repo, change.current_standing
     # No forge pins the base, so the last look at it is as late as can be.
     if not change.pr or not standing or await repo.tip(change.base) != standing.base_tip:
         return None
     title = merge_title(cache.threads[change.pr].title, change.pr)
+    policy, message = pact.facts.policy, merge_message(pact, change)
+    if policy.commits.sign_off:
+        message = policy.commits.signed_off(message, str((await repo.remote()).author))
     try:
-        result = await repo.merge(
-            change.pr,
-            standing.head,
-            pact.facts.policy.merge_method,
-            title,
-            merge_message(pact, change),
-        )
+        result = await repo.merge(change.pr, standing.head, policy.merge_method, title, message)
+    except Behind:
+        if why := why_not_catch_up(pact, change):
+            return MergeRefused(change.key, why)
+        return await _catch_up(repos.mirror(pact.ref.repo_key), repo, pact, change, standing)
     except Refused as refusal:
         return MergeRefused(change.key, str(refusal))
     return Enqueued(change.key) if result == "queued" else None
+
+
+async def _catch_up(
+    mirror: Mirror, repo: Repository, pact: Pact, change: Change, standing: Standing
+) -> Event | None:
+    """Like a run's work, the merge waits on a ref of its own until it is accepted."""
+    remote, head, tip = await repo.remote(), standing.head, standing.base_tip
+    if not tip:
+        return None
+    for commit in (head, tip):
+        await mirror.fetch_commit(remote, commit)
+    if await mirror.is_ancestor(tip, head):
+        raise Unavailable(f"The forge takes #{change.pr} to be behind its base, which it is not.")
+    try:
+        merged = await mirror.join(remote, head, tip, f"Merge {change.base}", pact.policy.commits)
+        await mirror.push(remote, merged, run_refs(pact.ref) + merged)
+    except (Conflict, PushRefused) as error:
+        return MergeRefused(change.key, f"It must first take in `{change.base}`. {error}")
+    return CaughtUp(change.key, head, merged, tip)
 
 
 async def _tidy(repos: Repos, pact: Pact, change: Change, cache: ForgeCache) -> None:
@@ -62,7 +83,7 @@ async def _tidy(repos: Repos, pact: Pact, change: Change, cache: ForgeCache) -> 
         return
     mirror, remote = repos.mirror(pact.ref.repo_key), await repo.remote()
     refs = list(await mirror.remote_refs(remote, f"{run_refs(pact.ref)}*")) if last else []
-    if await repo.tip(change.branch) == change.merged_head:  # or people have pushed to it since
+    if await _is_spent(repo, pact, change):
         refs.append(f"refs/heads/{change.branch}")
     try:
         await mirror.delete(remote, refs)
@@ -73,3 +94,10 @@ async def _tidy(repos: Repos, pact: Pact, change: Change, cache: ForgeCache) -> 
         await workspace.remove_worktree(pact.worktree(change))
     except WorkspaceError as error:  # pruning tries again
         log.warning("its worktree was left", pact=pact.ref.key, reason=str(error))
+
+
+async def _is_spent(repo: Repository, pact: Pact, change: Change) -> bool:
+    """People may have pushed to the branch since, or stacked PRs on it that would be closed."""
+    if await repo.tip(change.branch) != change.merged_head:
+        return False
+    return set(await repo.pulls_into(change.branch)) <= {c.pr for c in pact.changes.values()}

@@ -1,7 +1,5 @@
 """What the rest of the repository makes of a verified change: its CI, reviews, base and queue."""
 
-from typing import Any
-
 from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.repos import Repos
 from taskpact.flow.services import Services
@@ -10,7 +8,8 @@ from taskpact.workspace import Conflict, Mirror
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.gates import BASE_TIP_GATE, FIRST_GATE
 from taskpact_policies.lifecycle.events import Event, StandingSeen
-from taskpact_policies.lifecycle.landing import Standing
+from taskpact_policies.lifecycle.landing import Ci, Standing
+from taskpact_policies.lifecycle.merging import once_ready, ready_since
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.staffing import bot_works_on
 from taskpact_policies.lifecycle.stage import Stage, stage, untried_gate
@@ -18,6 +17,7 @@ from taskpact_policies.phrases import code
 from taskpact_policies.redact import clip, redact
 
 MAX_FAILURES = 10
+MAX_LOG = 4000
 
 
 async def standings(services: Services, repos: Repos, pact: Pact, cache: ForgeCache) -> list[Event]:
@@ -44,34 +44,58 @@ async def _standing(
     integrated = change.results.get((FIRST_GATE if pact.is_inner(change) else BASE_TIP_GATE).name)
     moved = integrated is not None and integrated.base_tip != tip and bot_works_on(pact, change)
     mirror = repos.mirror(pact.ref.repo_key)
-    return Standing(
+    draft, now = bool(thread.pull and thread.pull.draft), services.clock()
+    standing = Standing(
         head=head,
         base_tip=tip,
         conflicts=bool(moved and tip and await _conflicts(repo, mirror, change, head, tip)),
         approvals=list(stances.values()).count("approved"),
         objected="changes_requested" in stances.values(),
-        draft=change.kind == "adopted" and bool(thread.pull and thread.pull.draft),
+        draft=change.kind == "adopted" and draft,
         queue_head=next(groups, None),
-        **await _ci(repo, head, tip, services.settings.secrets()),
     )
+    ci, failures = await _ci(repo, mirror, head, tip)
+    if not ci:
+        return standing
+    secrets, for_agent = services.settings.secrets(), bot_works_on(pact, change)
+    verdicts = [await _failure(check, secrets, for_agent) for check in failures[:MAX_FAILURES]]
+    ready_at = ready_since(change, draft, now)
+    return once_ready(standing.but(ci=ci, new_failures=tuple(verdicts), ready_at=ready_at), now)
 
 
-async def _ci(repo: Repository, head: str, tip: str | None, secrets: list[str]) -> dict[str, Any]:
+async def _ci(
+    repo: Repository, mirror: Mirror, head: str, tip: str | None
+) -> tuple[Ci | None, list[OtherCheck]]:
+    """None where there is no sign of any. With it, the failures that the base does not share."""
     checks = await repo.other_checks(head)
+    if not checks and await _has_workflows(repo, mirror, head):
+        checks = await repo.unstarted_checks(head)
+        if not checks:
+            return "silent", []
     failed = [check for check in checks if check.state == "failed"]
     if checks and not failed:
-        return {"ci": "pending" if any(c.state == "pending" for c in checks) else "passed"}
+        return "pending" if any(check.state == "pending" for check in checks) else "passed", []
     on_base = await repo.other_checks(tip) if tip else []
     if not checks:
-        return {"ci": "silent" if on_base else "passed"}
+        return "silent" if on_base else None, []
     inherited = {check.name for check in on_base if check.state == "failed"}
-    new = [_failure(check, secrets) for check in failed if check.name not in inherited]
-    return {"ci": "failed", "new_failures": tuple(new[:MAX_FAILURES])}
+    return "failed", [check for check in failed if check.name not in inherited]
 
 
-def _failure(check: OtherCheck, secrets: list[str]) -> Verdict:
-    log = clip(redact(check.detail, secrets), 4000)
-    return Verdict(status="failed", sentence=f"{code(check.name)} failed.", log=log)
+async def _has_workflows(repo: Repository, mirror: Mirror, head: str) -> bool:
+    """Asked of the mirror, which costs no request."""
+    if not (folders := repo.workflow_folders()):
+        return False
+    if not await mirror.has(head):
+        await mirror.fetch_commit(await repo.remote(), head)
+    return await mirror.holds_any(head, folders)
+
+
+async def _failure(check: OtherCheck, secrets: list[str], with_log: bool) -> Verdict:
+    log = await check.read_log() if with_log and check.read_log else ""
+    parts = clip(redact(check.detail, secrets), MAX_LOG), redact(log, secrets)[-MAX_LOG:]
+    said = "\n".join(filter(None, parts))
+    return Verdict(status="failed", sentence=f"{code(check.name)} failed.", log=said)
 
 
 async def _conflicts(repo: Repository, mirror: Mirror, change: Change, head: str, tip: str) -> bool:

@@ -7,14 +7,17 @@ from taskpact_policies.lifecycle.runs import GateKey
 from taskpact_policies.spec.schema import Scope
 from taskpact_policies.value import Value
 
+# "silent": the repository has CI of its own, and this head has no check of it yet.
+Ci = Literal["pending", "silent", "passed", "failed"]
+
 
 class Standing(Value):
     """What the rest of the repository makes of a head."""
 
     head: str
     base_tip: str | None
-    # "silent": the base has checks of the repository's own, and this head has none yet.
-    ci: Literal["pending", "silent", "passed", "failed"] = "passed"
+    ci: Ci = "passed"
+    ready_at: float | None = None  # since when the PR is known to be no draft, at this head
     new_failures: tuple[Verdict, ...] = ()  # those that the base does not share
     conflicts: bool = False
     approvals: int = 0
@@ -30,6 +33,7 @@ class MergeOrder(Value):
     turn: bool = False
     behind: int | None = None
     reruns: int = 0
+    catch_ups: int = 0
     enqueued: bool = False
     left_queue_at: float | None = None
 

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from taskpact_policies.evidence import Verdict
 from taskpact_policies.gates import BASE_TIP_GATE
+from taskpact_policies.lifecycle.events import CaughtUp
 from taskpact_policies.lifecycle.landing import Claim, MergeOrder, MergeRefusal, Standing
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.notices import Reply
+from taskpact_policies.lifecycle.staffing import bot_works_on
 from taskpact_policies.lifecycle.stage import BLOCKED, UNDER_WAY, Stage, stage
 from taskpact_policies.lifecycle.status import change_status
 
 MAX_RERUNS = 3
+READY_GRACE_SECONDS = 60
 SILENT_CI_SECONDS = 300
 QUEUE_GRACE_SECONDS = 120  # a queue also drops its commit to merge it, or to build another
 MAX_WAIT_HOURS = 6
@@ -28,10 +31,11 @@ def line_up(pact: Pact, neighbours: Sequence[Claim], now: float) -> None:
 
 
 def merge_claims(pact: Pact, but: Change | None = None) -> list[Claim]:
+    """One that has caught up keeps its claim through its CI, or it would fall behind again."""
     return [
         Claim(number=change.pr or pact.ref.number, task_id=change.key, merging_into=change.base)
         for change in pact.changes.values()
-        if change.merge and change.merge.turn and change is not but
+        if change.merge and (change.merge.turn or change.merge.catch_ups) and change is not but
     ]
 
 
@@ -51,6 +55,38 @@ def give_up(pact: Pact, change: Change, why: str, evidence: Verdict | None = Non
         sentence=f"`{order.key.head[:7]}` was not merged. {why}",
         evidence=evidence,
     )
+
+
+def ready_since(change: Change, draft: bool, now: float) -> float | None:
+    known = change.current_standing
+    return None if draft else (known and known.ready_at) or now
+
+
+def once_ready(standing: Standing, read_at: float) -> Standing:
+    """Many a CI skips drafts, and a skipped job passes. It gets time to start the real ones."""
+    early = standing.ready_at is None or read_at < standing.ready_at + READY_GRACE_SECONDS
+    return standing.but(ci="pending") if early and standing.ci != "failed" else standing
+
+
+def why_not_catch_up(pact: Pact, change: Change) -> str | None:
+    """For a change whose base takes only branches that are up to date."""
+    rule = f"`{change.base}` takes only branches that are up to date."
+    if change.kind == "adopted" or not bot_works_on(pact, change):
+        return f"{rule} Update the branch, and comment `/pact merge` once it is verified again."
+    if change.merge and change.merge.catch_ups >= MAX_RERUNS:
+        moved = f"`{change.base}` moved after each of {MAX_RERUNS} updates."
+        return f"{rule} {moved} Comment `/pact merge` when it is quieter."
+    return None
+
+
+def caught_up(change: Change, event: CaughtUp) -> None:
+    """The order passes to the new head, which every gate has yet to see."""
+    order = change.merge
+    if order and change.head == order.key.head == event.was:
+        change.head, change.ground = event.head, event.ground
+        change.merge = order.but(
+            key=order.key.but(head=event.head), turn=False, catch_ups=order.catch_ups + 1
+        )
 
 
 def _merges_itself(pact: Pact, change: Change) -> bool:
@@ -121,7 +157,8 @@ def _objection(
 
 def _ci_is_green(pact: Pact, change: Change, standing: Standing, now: float) -> bool:
     # Many a CI runs only on PRs to the default branch.
-    waited = pact.is_inner(change) or now >= change.standing_since + SILENT_CI_SECONDS
+    since = max(change.standing_since, standing.ready_at or 0)
+    waited = pact.is_inner(change) or now >= since + SILENT_CI_SECONDS
     return standing.ci == "passed" or (standing.ci == "silent" and waited)
 
 

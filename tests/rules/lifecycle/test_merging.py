@@ -3,9 +3,9 @@ import pytest
 from taskpact.messages.checks import queue_showing
 from taskpact_policies.closing import closed_by
 from taskpact_policies.gates import gate_named
-from taskpact_policies.lifecycle.events import Enqueued, PullState
-from taskpact_policies.lifecycle.landing import Claim
-from taskpact_policies.lifecycle.merging import is_due
+from taskpact_policies.lifecycle.events import CaughtUp, Enqueued, PullState
+from taskpact_policies.lifecycle.landing import Claim, Standing
+from taskpact_policies.lifecycle.merging import is_due, merge_claims, once_ready, why_not_catch_up
 from taskpact_policies.lifecycle.wanted import next_alarm
 from tests.support.life import HEAD, OTHER_HEAD, Life, verified
 
@@ -36,6 +36,54 @@ def test_checks_that_never_start_are_waited_for_a_while_and_unfinished_ones_not_
     assert due(verified().stand(ci="silent").say("/pact merge").wait(300))
     life = verified().stand(ci="pending").say("/pact merge").wait(6 * 3600)
     assert (life.change.merge, "waited 6 hours" in life.replies[0]) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("ci", "ready_at", "counts_as"),
+    [
+        ("passed", None, "pending"),
+        ("passed", 941, "pending"),
+        ("passed", 940, "passed"),
+        ("silent", None, "pending"),
+        ("silent", 940, "silent"),
+        ("failed", None, "failed"),
+    ],
+)
+def test_checks_count_only_a_while_after_the_pr_became_ready(ci, ready_at, counts_as):
+    standing = Standing(head=HEAD, base_tip=None, ci=ci, ready_at=ready_at)
+    assert once_ready(standing, read_at=1000).ci == counts_as
+
+
+def test_the_wait_for_checks_that_never_start_begins_when_the_pr_is_ready():
+    life = verified(merge="auto").stand(ci="pending").wait(600)
+    assert not due(life.stand(ci="silent", ready_at=life.now).wait(299))
+    assert due(life.wait(1))
+
+
+def catch_up(life, head):
+    return life.see(CaughtUp(life.change.key, life.change.head, head, life.tip)).push(head)
+
+
+def test_an_order_outlasts_catching_up_but_waits_for_the_gates():
+    life = catch_up(verified(review=False).stand().say("/pact merge"), OTHER_HEAD).stand()
+    assert (life.jobs, due(life), life.replies) == (["verifier"], False, [])
+    assert not due(life.judge().judge().stand(ci="pending"))
+    assert [claim.merging_into for claim in merge_claims(life.pact)] == ["main"]
+    assert due(life.stand())
+
+
+def test_catching_up_has_a_limit():
+    life = verified(review=False).stand().say("/pact merge")
+    for head in "123":
+        catch_up(life, head * 40).judge().judge().stand()
+        assert due(life)
+    assert "`main` moved" in why_not_catch_up(life.pact, life.change)
+
+
+def test_a_persons_branch_is_theirs_to_update():
+    pull = PullState(12, "patch", HEAD, "main", True, False)
+    life = Life(pull=pull, lanes=()).approve().judge().judge().stand().say("/pact merge")
+    assert "Update the branch" in why_not_catch_up(life.pact, life.change)
 
 
 def test_one_merge_at_a_time_per_base():
