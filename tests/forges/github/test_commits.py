@@ -2,9 +2,11 @@
 
 import pytest
 
+from taskpact.flow.branches import sync_branches
 from taskpact.workspace import Mirror, PushRefused, WorkspaceError
 from taskpact_policies.commits import Commits
 from tests.forges.github.on_github_com import rehearse
+from tests.support.life import running
 
 REF = "refs/heads/work"
 
@@ -47,6 +49,14 @@ async def test_older_workflows_name_the_permission_which_works_at_once(
     hub.permissions["workflows"] = "write"
     await mirror.push(await bot.remote(), draft, REF)
     assert repo.tip("work") == draft
+
+
+async def test_a_branch_takes_in_workflows_that_came_after_its_work(repo, bot, mirror, draft):
+    life = running().end(head=draft)
+    tip = repo.push("main", {".github/workflows/ci.yml": "on: push"})
+    [advanced] = await sync_branches(life.pact, bot, mirror)
+    assert advanced.tip == repo.tip(life.change.branch)
+    assert (await mirror.parts(advanced.tip))[1] == [draft, tip]
 
 
 async def test_a_time_out_over_workflows_is_no_refusal(repo, bot, mirror, draft):
