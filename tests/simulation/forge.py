@@ -130,6 +130,12 @@ class Forge:
     async def other_checks(self, commit):
         return []
 
+    def workflow_folders(self):
+        return ()
+
+    async def pulls_into(self, branch):
+        return self._read(lambda: [t.number for t in self.open_pulls() if t.pull.base == branch])
+
     async def merge_groups(self):
         return []
 

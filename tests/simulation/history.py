@@ -63,6 +63,9 @@ class Mirror:
             raise Conflict(["shop/rounding.txt"], merged)
         return merged
 
+    async def join(self, remote, ours, theirs, message, commits):
+        return await self.merge(ours, theirs, message)
+
     async def push(self, remote, commit, ref, *, expect):
         with self.forge.writing("push"):
             if self.history.refs.get(ref) not in (expect, commit):

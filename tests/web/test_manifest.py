@@ -6,7 +6,7 @@ def test_every_event_has_its_permission_and_none_is_about_installations():
     app = shipped()
     assert not [event for event in app["default_events"] if event.startswith("installation")]
     assert {EVENT_NEEDS[event] for event in app["default_events"]} == set(
-        app["default_permissions"]
+        app["default_permissions"].keys() - {"actions"}
     )
 
 

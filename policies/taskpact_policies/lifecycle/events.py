@@ -138,6 +138,16 @@ class Enqueued:
 
 
 @dataclass(frozen=True)
+class CaughtUp:
+    """`head` is `was` with its base merged in, as the base's rules demand."""
+
+    change: str
+    was: str
+    head: str
+    ground: str
+
+
+@dataclass(frozen=True)
 class MergeRefused:
     change: str
     message: str
@@ -254,6 +264,7 @@ Event = (
     | ForgeRefused
     | StandingSeen
     | Enqueued
+    | CaughtUp
     | MergeRefused
     | Tidied
     | HistorySeen

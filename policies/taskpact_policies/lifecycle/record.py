@@ -63,6 +63,8 @@ def _apply(pact: Pact, event: events.Event, now: float) -> None:
             branches.standing_seen(pact.changes[event.change], event.standing, now)
         case events.Enqueued():
             branches.enqueued(pact.changes[event.change])
+        case events.CaughtUp():
+            merging.caught_up(pact.changes[event.change], event)
         case events.MergeRefused():
             merging.give_up(pact, pact.changes[event.change], event.message)
         case events.Tidied():

@@ -67,7 +67,10 @@ async def catch_up(
     allowed = AllowedPaths.of(assignment.contract.tasks, environment.policy)
     if outside := [path for path in conflicts if allowed.refusal(path)]:
         return blocked(f"It conflicts with its base outside the scope, in {codes(outside)}.")
-    await environment.mirror.push(await assignment.lease.remote(), merged, assignment.run_ref)
+    remote = await assignment.lease.remote()
+    if merged != head:
+        merged = await environment.mirror.as_ours(remote, merged, environment.policy.commits)
+    await environment.mirror.push(remote, merged, assignment.run_ref)
     return Outcome(name="caught_up", head=merged, ground=base_tip, conflicts=conflicts)
 
 
@@ -148,7 +151,7 @@ async def _leave(tools: ImplementerTools, ending: Ending, lane: Lane) -> Outcome
         "The work is finished." if outcome.done else f"Checkpoint {change.tally.checkpoints + 1}."
     )
     head = await progress.save(edits, what)
-    diff = await tools.environment.mirror.changes(progress.base, head)
+    diff = await progress.diff(head)
     outcome = outcome.but(head=head, diff=tuple(diff), edited=edits.edited)
     if outcome.done:
         return outcome.but(done=outcome.done.but(head=head))
