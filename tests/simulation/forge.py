@@ -106,7 +106,7 @@ class Forge:
     async def can_write(self, login):
         return self._read(lambda: login == MAINTAINER)
 
-    async def thread(self, number):
+    async def thread(self, number, is_pull=False):
         return self._read(lambda: self.threads.get(number))
 
     async def never_edited(self, number):

@@ -12,6 +12,8 @@ OURS = {"name": "taskpact/verifier", "external_id": "12:abc", "head_sha": "h", "
 PULLS = [{"number": 5, "base": {"repo": {"id": 7}}}, {"number": 6, "base": {"repo": {"id": 8}}}]
 THEIRS = OURS | {"name": "lint", "pull_requests": PULLS}
 SUITE = {"head_sha": "h", "pull_requests": PULLS}
+BOT = {"login": "taskpact[bot]", "type": "Bot"}
+OUR_PULL = {"number": 13, "user": BOT, "body": "<!-- taskpact:description"}
 FORK_SUITE = {"head_sha": "h", "pull_requests": []}
 
 
@@ -25,6 +27,10 @@ def hints(event, payload):
         ("issue_comment", {"issue": {"number": 12}}, [{"number": 12}]),
         ("pull_request_review", {"pull_request": {"number": 13}}, [{"number": 13}]),
         ("push", {"ref": "refs/heads/pact/12-T-1"}, [{"branch": "pact/12-T-1"}]),
+        ("push", {"ref": "refs/heads/pact/12-T-1", "sender": BOT}, []),
+        ("push", {"ref": "refs/heads/main", "sender": BOT}, [{"branch": "main"}]),
+        ("pull_request", {"pull_request": OUR_PULL, "sender": BOT}, []),
+        ("pull_request", {"pull_request": OUR_PULL, "sender": BOT | {"login": "x"}}, [{"number": 13}]),
         ("push", {"ref": "refs/tags/v1"}, []),
         ("push", {"ref": "refs/taskpact/runs/1"}, []),
         ("repository", {"action": "renamed"}, [{}]),

@@ -33,8 +33,14 @@ def _pull(payload: Payload) -> list[Hint]:
     pull, sender = payload["pull_request"], payload.get("sender") or {}
     by_author = sender.get("login") == (pull.get("user") or {}).get("login")
     ours = sender.get("type") == "Bot" and "<!-- taskpact:" in (pull.get("body") or "")
-    echo = by_author and ours and payload.get("action") in ("opened", "edited", "synchronize")
-    return [] if echo else _thread(payload)
+    return [] if by_author and ours else _thread(payload)
+
+
+def _push(payload: Payload) -> list[Hint]:
+    """If another bot pushes to a branch of ours, the event of its PR says so."""
+    by_bot = (payload.get("sender") or {}).get("type") == "Bot"
+    ours = by_bot and payload["ref"].startswith("refs/heads/pact/")
+    return [] if ours else payloads.push("github", payload)
 
 
 def _check(payload: Payload) -> list[Hint]:
@@ -77,7 +83,7 @@ _READERS: dict[str, Reader] = {
     "issue_comment": _issue,
     "pull_request": _pull,
     "pull_request_review": _thread,
-    "push": partial(payloads.push, "github"),
+    "push": _push,
     "check_run": _check,
     "check_suite": _check,
     "status": partial(payloads.status, "github"),

@@ -20,12 +20,14 @@ class Auditor:
 
     def __init__(self, repos: Repos) -> None:
         self._repos = repos
-        self._audited: set[tuple[str, Pull]] = set()
+        self._audited: set[tuple[str, int, str, str]] = set()
 
     async def audit_pulls(self, repo: str, cache: ForgeCache) -> None:
         for thread in cache.threads.values():
             pull = thread.pull
-            if not pull or not thread.open or (repo, pull) in self._audited:
+            if not pull or not thread.open:
+                continue
+            if (version := (repo, pull.number, pull.head, pull.base)) in self._audited:
                 continue
             try:
                 await _audit(self._repos.mirror(repo), cache.repo, pull)
@@ -33,7 +35,7 @@ class Auditor:
                 log.warning("a PR was not audited", repo=repo, pr=pull.number, reason=str(refusal))
             if len(self._audited) >= MAX_REMEMBERED:
                 self._audited.clear()
-            self._audited.add((repo, pull))
+            self._audited.add(version)
 
 
 async def _audit(mirror: Mirror, repo: Repository, pull: Pull) -> None:

@@ -2,22 +2,17 @@
 
 from contextlib import suppress
 
+from taskpact.flow.forge_cache import ForgeCache
 from taskpact.forges.protocol import Repository
 from taskpact.workspace import Conflict, Mirror, PushRefused, Remote, WorkflowsRefused
 from taskpact_policies.lifecycle.events import BranchAdvanced, BranchLost, Event, ForgeRefused
-from taskpact_policies.lifecycle.graph import to_absorb
+from taskpact_policies.lifecycle.graph import awaits_sibling, to_absorb
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.record import record
 
 
-async def sync_branches(pact: Pact, repo: Repository, mirror: Mirror) -> list[Event]:
-    ours = [
-        change
-        for change in pact.changes.values()
-        if (change.kind != "adopted" or change.lent)
-        and not change.merged
-        and _is_live(pact, change)
-    ]
+async def sync_branches(pact: Pact, cache: ForgeCache, mirror: Mirror) -> list[Event]:
+    repo, ours = cache.repo, (c for c in pact.changes.values() if _needs_look(pact, c, cache))
     events = [event for change in ours if (event := await _sync(pact, change, repo, mirror))]
     feature = record(pact, events, 0).feature if pact.feature else None
     if (
@@ -54,9 +49,16 @@ async def _ground(pact: Pact, feature: Change, repo: Repository, mirror: Mirror)
     return [BranchAdvanced(feature.key, feature.head, tip, absorbed=names, ground=ground)]
 
 
-def _is_live(pact: Pact, change: Change) -> bool:
+def _needs_look(pact: Pact, change: Change, cache: ForgeCache) -> bool:
     """Unapproved, a branch is left alone, except to save what a stopped session had done."""
-    return pact.contract(change) is not None or change.head != change.pushed
+    if change.merged or (change.kind == "adopted" and not change.lent):
+        return False
+    if change.head != change.pushed:
+        return True
+    # A push to it shows on its PR, and it is looked at before each run and once it waits no more.
+    watched = change.pr not in cache.threads if change.pr else not change.head
+    busy = change.run or change.waits_for or change.work.delay or awaits_sibling(pact, change)
+    return pact.contract(change) is not None and not (watched and busy)
 
 
 async def _sync(pact: Pact, change: Change, repo: Repository, mirror: Mirror) -> Event | None:

@@ -11,10 +11,11 @@ class ForgeCache:
     repo: Repository
     threads: dict[int, Thread] = field(default_factory=dict)
     comments: dict[int, list[Comment]] = field(default_factory=dict)
+    tips: dict[str, str | None] = field(default_factory=dict)
     _writers: dict[str, bool] = field(default_factory=dict)
 
-    async def read(self, number: int) -> Thread | None:
-        thread = await self.repo.thread(number)
+    async def read(self, number: int, *, is_pull: bool = False) -> Thread | None:
+        thread = await self.repo.thread(number, is_pull=is_pull)
         if thread:
             await self.look_at(thread)
         return thread

@@ -79,11 +79,11 @@ async def _tidy(repos: Repos, pact: Pact, change: Change, cache: ForgeCache) -> 
     last = change.kind == "feature" or not pact.feature
     if last and issue and issue.open and not issue.pull:
         await repo.close_issue(issue.number)
-    if change.kind == "adopted":
+    if change.kind == "adopted" and not change.tally.sessions:
         return
     mirror, remote = repos.mirror(pact.ref.repo_key), await repo.remote()
     refs = list(await mirror.remote_refs(remote, f"{run_refs(pact.ref)}*")) if last else []
-    if await _is_spent(repo, pact, change):
+    if change.kind != "adopted" and await _is_spent(repo, pact, change):
         refs.append(f"refs/heads/{change.branch}")
     try:
         await mirror.delete(remote, refs)

@@ -8,7 +8,6 @@ from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_stat
 from taskpact.flow.services import Services
 from taskpact.messages.markers import key_of
 from taskpact_policies.commands import read_command
-from taskpact_policies.lifecycle.stage import needs_standing
 from taskpact_policies.lifecycle import base_branch
 from taskpact_policies.lifecycle.body import defaults_for
 from taskpact_policies.lifecycle.events import (
@@ -20,6 +19,7 @@ from taskpact_policies.lifecycle.events import (
     ThreadGone,
 )
 from taskpact_policies.lifecycle.model import Change, Facts, Pact
+from taskpact_policies.lifecycle.stage import needs_standing
 from taskpact_policies.spec.reader import Reading, read_body
 
 
@@ -84,7 +84,8 @@ def _is_due(pact: Pact, change: Change) -> bool:
 
 
 async def _pull(cache: ForgeCache, change: Change) -> Event | None:
-    thread = await cache.read(change.pr) if change.pr and change.kind != "adopted" else None
+    ours = change.pr and change.kind != "adopted"
+    thread = await cache.read(change.pr or 0, is_pull=True) if ours else None
     if not thread or not thread.pull:
         return None
     state = await pull_state(cache, thread, thread.pull)

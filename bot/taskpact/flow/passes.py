@@ -134,16 +134,16 @@ class Passes:
         if ref.number == WHOLE_REPO:
             await poll_repo(services, self._facts, key, repo)
             return None
-        if owners := await asyncio.to_thread(pacts.of_pull, ref):
-            if await self._stir(ref, owners):
-                return None
+        owners = await asyncio.to_thread(pacts.of_pull, ref)
+        if owners and await self._stir(ref, owners):
+            return None
         pact = await asyncio.to_thread(pacts.load, ref) or Pact(ref=ref)
         facts = await self._facts.read(key, repo)
         if facts.out_of_reach:
             if pact.version:
                 await asyncio.to_thread(pacts.advance, lease, [RepoLost(facts)], supply)
             return None
-        cache = ForgeCache(repo)
+        cache = ForgeCache(repo, tips={facts.default_branch: self._facts.tip(key)})
         events = await observe(services, pact, cache, facts, owned=bool(owners))
         if not events:
             await self._auditor.audit_pulls(key, cache)

@@ -142,7 +142,7 @@ class Publisher:
         thread, changed = self.cache.threads.get(number), self.pact.receipts.get(slot) != receipt
         if self._can_wait() if changed else not thread:
             return
-        if thread := thread or await self.repo.thread(number):
+        if thread := thread or await self.repo.thread(number, is_pull=True):
             shown = thread.title, thread.body.replace("\r\n", "\n").strip()
             if (due := described(*ours, *shown)) != shown:
                 await self.repo.edit_pull(number, *due)

@@ -12,7 +12,7 @@ from taskpact_policies.lifecycle.landing import Ci, Standing
 from taskpact_policies.lifecycle.merging import once_ready, ready_since
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.staffing import bot_works_on
-from taskpact_policies.lifecycle.stage import Stage, stage, untried_gate
+from taskpact_policies.lifecycle.stage import needs_standing
 from taskpact_policies.phrases import code
 from taskpact_policies.redact import clip, redact
 
@@ -24,9 +24,7 @@ async def standings(services: Services, repos: Repos, pact: Pact, cache: ForgeCa
     return [
         StandingSeen(change.key, await _standing(services, repos, pact, cache, change, change.head))
         for change in pact.changes.values()
-        if change.head
-        and change.pr in cache.threads
-        and (stage(pact, change) is Stage.VERIFIED or change.merge or untried_gate(pact, change))
+        if change.head and change.pr in cache.threads and needs_standing(pact, change)
     ]
 
 
@@ -34,7 +32,7 @@ async def _standing(
     services: Services, repos: Repos, pact: Pact, cache: ForgeCache, change: Change, head: str
 ) -> Standing:
     repo, thread = cache.repo, cache.threads[change.pr or 0]
-    tip = await repo.tip(change.base)
+    tip = cache.tips.get(change.base) or await repo.tip(change.base)
     stances = {
         review.author.login: review.stance
         for review in cache.comments[thread.number]
@@ -73,6 +71,8 @@ async def _ci(
         if not checks:
             return "silent", []
     failed = [check for check in checks if check.state == "failed"]
+    if checks and all(check.skipped for check in checks):
+        return "skipped", []
     if checks and not failed:
         return "pending" if any(check.state == "pending" for check in checks) else "passed", []
     on_base = await repo.other_checks(tip) if tip else []

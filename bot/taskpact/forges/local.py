@@ -90,7 +90,7 @@ class LocalForge:
     async def can_write(self, login: str) -> bool:
         return login == YOU.login
 
-    async def thread(self, number: int) -> Thread | None:
+    async def thread(self, number: int, *, is_pull: bool = False) -> Thread | None:
         thread = self._board.threads.get(number)
         if thread and not thread.open:
             return thread

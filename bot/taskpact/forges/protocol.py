@@ -108,6 +108,7 @@ class OtherCheck:
     name: str
     state: Literal["pending", "passed", "failed"]
     detail: str = ""
+    skipped: bool = field(default=False, kw_only=True)  # it passes, but has tested nothing
     # The end of a failure's log, not yet redacted; empty if it cannot be had.
     read_log: Callable[[], Awaitable[str]] | None = field(default=None, compare=False)
 
@@ -163,8 +164,8 @@ class Repository(Protocol):
 
     async def can_write(self, login: str) -> bool: ...
 
-    async def thread(self, number: int) -> Thread | None:
-        """None if it was deleted or moved away."""
+    async def thread(self, number: int, *, is_pull: bool = False) -> Thread | None:
+        """None if it was deleted or moved away. Knowing that it is a PR may save a request."""
 
     async def never_edited(self, number: int) -> bool:
         """Whether the forge vouches that the body is as it was first written."""

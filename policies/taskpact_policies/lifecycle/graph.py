@@ -32,6 +32,11 @@ def unmet(pact: Pact, change: Change) -> Wait | None:
     return None
 
 
+def awaits_sibling(pact: Pact, change: Change) -> bool:
+    siblings = (pact.changes.get(name.lower()) for name in _dependencies(pact, change))
+    return any(sibling and not sibling.merged for sibling in siblings)
+
+
 def to_absorb(pact: Pact) -> list[str]:
     """Dependencies that were merged elsewhere, and that the feature's branch does not hold yet."""
     feature = pact.feature

@@ -8,7 +8,8 @@ from taskpact_policies.spec.schema import Scope
 from taskpact_policies.value import Value
 
 # "silent": the repository has CI of its own, and this head has no check of it yet.
-Ci = Literal["pending", "silent", "passed", "failed"]
+# "skipped": it has checks, and every one was skipped.
+Ci = Literal["pending", "silent", "skipped", "passed", "failed"]
 
 
 class Standing(Value):

@@ -146,6 +146,8 @@ def _objection(
         return "It was taken out of the merge queue. Comment `/pact merge` to try again.", None
     if standing and standing.ci == "failed":
         return "One of the repository's other checks has failed.", None
+    if standing and standing.ci == "skipped" and not order.by and not pact.is_inner(change):
+        return "Every job of the repository's CI was skipped. `/pact merge` merges it anyway.", None
     if standing and standing.draft:
         return "The PR is a draft.", None
     if not order.by and (not _merges_itself(pact, change) or (standing and standing.objected)):
@@ -159,7 +161,7 @@ def _ci_is_green(pact: Pact, change: Change, standing: Standing, now: float) -> 
     # Many a CI runs only on PRs to the default branch.
     since = max(change.standing_since, standing.ready_at or 0)
     waited = pact.is_inner(change) or now >= since + SILENT_CI_SECONDS
-    return standing.ci == "passed" or (standing.ci == "silent" and waited)
+    return standing.ci in ("passed", "skipped") or (standing.ci == "silent" and waited)
 
 
 def _integrate_anew(pact: Pact, change: Change, standing: Standing) -> None:

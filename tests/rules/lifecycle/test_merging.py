@@ -156,3 +156,10 @@ def test_the_policy_merges_a_strangers_pr_only_into_the_default_branch(base, mer
 def test_only_visible_closing_words_count():
     body = "Fixes #3, closes: #4 <!-- Closes #5 --> `closes #6` see #7, fixes #3"
     assert closed_by(body) == [3, 4]
+
+
+def test_only_a_person_merges_what_the_ci_skipped_altogether():
+    life = verified(merge="auto").stand(ci="skipped").wait(1)
+    assert not due(life) and "was skipped" in life.replies[0]
+    assert due(life.say("/pact merge"))
+    assert due(verified(merge="auto").stand(ci="skipped").stand(ci="passed"))

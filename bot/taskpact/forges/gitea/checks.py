@@ -23,7 +23,12 @@ class Checks(Resource):
 
     async def other_checks(self, commit: str) -> list[OtherCheck]:
         return [
-            OtherCheck(name, _MEANING.get(status.status, "failed"), status.description)
+            OtherCheck(
+                name,
+                _MEANING.get(status.status, "failed"),
+                status.description,
+                skipped=status.status == "skipped",
+            )
             for name, status in sorted((await self._latest(commit)).items())
             if not (name.startswith(_OUR_NAMES) and await self._is_us(status.creator))
         ]

@@ -11,7 +11,7 @@ _SUBMITTED = ("APPROVED", "REQUEST_CHANGES", "COMMENT")  # not drafts, nor reque
 
 
 class Threads(Resource):
-    async def thread(self, number: int) -> Thread | None:
+    async def thread(self, number: int, *, is_pull: bool = False) -> Thread | None:
         issue = await self._api.find(models.Issue, f"/issues/{number}")
         if issue is None:
             return None

@@ -36,6 +36,7 @@ class RepoApi:
         repo = parse(models.Repo, await self.send("GET", ""))
         if str(repo.id) != self.address.id:
             raise Refused(f"{self.address.name} is now the name of another repository.")
+        self.app.clone_urls[self.address] = repo.clone_url
         return repo
 
     async def find(self, model: type[Model], path: str) -> Model | None:

@@ -30,6 +30,7 @@ class App:
         self.id = settings.app_id
         self.client = client
         self._auth = _signer(settings, client)
+        self.clone_urls: dict[RepoAddress, str] = {}
         self.user_ids: dict[str, int] = {}  # by login
         self._clock, self._sleep = clock, sleep
         self._login = ("", 0.0)

@@ -20,11 +20,12 @@ class Contents(Resource):
         return RepoInfo(repo.full_name, repo.default_branch, repo.archived)
 
     async def remote(self) -> Remote:
-        repo = await self._api.repo()
+        """The token opens this repository alone, so a name that has passed on reaches no other."""
         app, address = self._api.app, self._api.address
-        author, token = await self._author(repo), await app.git_token(address)
+        url = app.clone_urls.get(address) or (await self._api.repo()).clone_url
+        author, token = await self._author(url), await app.git_token(address)
         return Remote(
-            repo.clone_url,
+            url,
             token.token.get_secret_value(),
             sibling_token=partial(app.reading_token, address),
             author=author,
@@ -53,12 +54,12 @@ class Contents(Resource):
         granted = await self._api.find(models.Permission, path)
         return granted is not None and granted.permission in ("admin", "write")
 
-    async def _author(self, repo: models.Repo) -> Author:
+    async def _author(self, clone_url: str) -> Author:
         """GitHub links a commit to an account by this address. The id is not the App's."""
         login = await self._api.app.login()
         user_id = await self._api.user_id(login)
         mailbox = f"{user_id}+{login}" if user_id else login
-        return Author(login, f"{mailbox}@users.noreply.{urlsplit(repo.clone_url).hostname}")
+        return Author(login, f"{mailbox}@users.noreply.{urlsplit(clone_url).hostname}")
 
     async def _sign(self, tree: str, parents: Sequence[str], message: str) -> str:
         """GitHub signs only a commit that names no author or committer."""

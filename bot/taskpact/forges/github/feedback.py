@@ -29,7 +29,7 @@ class Feedback(Threads, Actions):
     async def other_checks(self, commit: str) -> list[OtherCheck]:
         checks = await self._runs(commit) + await self._statuses(commit)
         # Where two sources share a name, both must pass.
-        checks.sort(key=lambda check: (check.name, _BEST_FIRST.index(check.state)))
+        checks.sort(key=lambda one: (one.name, _BEST_FIRST.index(one.state), not one.skipped))
         return list({check.name: check for check in checks}.values())
 
     async def _runs(self, commit: str) -> list[OtherCheck]:
@@ -51,7 +51,8 @@ class Feedback(Threads, Actions):
 
     async def _check(self, run: models.CheckRun) -> OtherCheck:
         read_log = partial(self._log, run.id) if run.app_slug == SLUG else None
-        return OtherCheck(run.name, _state(run.conclusion), await self._detail(run), read_log)
+        state, skipped = _state(run.conclusion), run.conclusion == "skipped"
+        return OtherCheck(run.name, state, await self._detail(run), read_log, skipped=skipped)
 
     async def _statuses(self, commit: str) -> list[OtherCheck]:
         return [

@@ -108,11 +108,9 @@ class Side(BaseModel):
     repo: Identified | None = None  # None once a fork is deleted
 
 
-class Pull(Numbered):
-    node_id: str
+class Pull(Issue):
     head: Side
     base: Side
-    state: str
     draft: bool = False
     merged: bool = False
     mergeable: bool | None = None  # None while GitHub is working it out

@@ -17,22 +17,21 @@ _STANCES: dict[str, Literal["approved", "changes_requested"]] = {
 
 
 class Threads(Resource):
-    async def thread(self, number: int) -> Thread | None:
-        issue = await self._api.find(models.Issue, f"/issues/{number}")
+    async def thread(self, number: int, *, is_pull: bool = False) -> Thread | None:
+        model, kind = (models.Pull, "pulls") if is_pull else (models.Issue, "issues")
+        issue = await self._api.find(model, f"/{kind}/{number}")
         if issue is None:
             return None
-        pull, state = None, issue.state
         if issue.pull_request is not None:
-            found = parse(models.Pull, await self._api.send("GET", f"/pulls/{number}"))
-            pull, state = _pull(found), found.state  # as of the same moment as `merged`
+            return await self.thread(number, is_pull=True)
         return Thread(
             number=number,
             title=issue.title,
             body=issue.body or "",
             author=await self._user(issue.user),
-            open=state == "open",
+            open=issue.state == "open",
             labels=frozenset(label.name for label in issue.labels),
-            pull=pull,
+            pull=_pull(issue) if isinstance(issue, models.Pull) else None,
         )
 
     async def never_edited(self, number: int) -> bool:
