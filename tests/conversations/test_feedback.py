@@ -92,6 +92,7 @@ def test_the_agent_fixes_a_persons_pr_and_hears_more_while_it_works(world):
     first, _, last = world.model.requests
     assert "- Add notes." in first.text
     assert not last.fresh and last.last.endswith("within the contract:\n- And say two.")
+    assert world.replies()[0].startswith("The agent got your request while it worked")
     assert world.repo.read("hers", "tests/notes.txt") == "2"
     assert world.change(number).head == world.repo.tip("hers") != theirs
     assert (world.repo.labels(number), world.change(number).lent) == ({"task_verified"}, False)

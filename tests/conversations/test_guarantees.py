@@ -183,3 +183,27 @@ def test_below_the_disk_reserve_nothing_is_claimed(world):
     issue = world.approved()
     assert "disk_reserve_mb" in world.headline(issue)
     assert not world.change(issue).claimed
+
+
+def test_a_request_to_a_paused_task_is_kept_delivered_and_answered(world):
+    world.policy("review: false")
+    issue = world.approved(*shop.ONE_SESSION[:3])
+    [pull] = world.repo.pulls()
+    pull.title, pull.body = "Mine", f"{pull.body}\n\nA note."
+    edited = shop.SPEC.replace("goal: ", "goal: Now ")
+    world.repo.edit_body(issue, "maya", shop.body(edited))
+    world.repo.review(pull.number, "maya", "Name the standard.", state="CHANGES_REQUESTED")
+    world.settle()
+    assert "The agent gets this once the work goes on." in "".join(world.replies())
+    assert "**Paused.**" in pull.body and "| passed" not in pull.body
+
+    world.model.add(reply(ECHO), reply(call("finish", summary="It is named already.")))
+    world.say(issue, shop.approval(edited))
+    assert "- Name the standard." in world.model.requests[3].text
+    [answer] = world.replies()
+    assert "changed nothing" in answer and "> It is named already." in answer
+    assert "`/pact merge`" in pull.body
+
+    world.say(issue, "/pact merge")
+    assert "**Merged.**" in pull.body
+    assert (pull.title, pull.body.endswith("A note.")) == ("Mine", True)

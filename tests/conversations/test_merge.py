@@ -166,3 +166,19 @@ def test_a_branch_that_must_be_up_to_date_catches_up_and_what_is_stacked_on_it_s
         assert said == f"taskpact[bot] <{world.hub.bot_email}>"
     assert world.repo.issue(stacked).open
     assert git(world.repo.bare.path, "for-each-ref", "refs/taskpact") == ""
+
+
+@pytest.mark.slow
+def test_the_policy_does_not_merge_past_a_workflow_that_skipped_the_draft_for_good(world):
+    workflow = "on: pull_request\njobs: {test: {if: github.event.pull_request.draft == false}}"
+    world.repo.push("main", {".github/workflows/ci.yml": workflow})
+    world.policy("merge: auto")
+    world.approved(*shop.ONE_SESSION)
+    [pull] = world.repo.pulls()
+    world.repo.workflow(pull.head, "CI", {"test": "skipped"})
+    world.share_clock()
+    world.hub.advance(READY_GRACE_SECONDS)
+    world.repo.ci(pull.head, "dco", "passed")
+    world.settle()
+    assert "Have it run on `ready_for_review`" in world.replies()[0]
+    assert not pull.merged

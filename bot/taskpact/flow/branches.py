@@ -9,6 +9,7 @@ from taskpact_policies.lifecycle.events import BranchAdvanced, BranchLost, Event
 from taskpact_policies.lifecycle.graph import awaits_sibling, to_absorb
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.record import record
+from taskpact_policies.lifecycle.stage import UNCONSENTED, stage
 
 
 async def sync_branches(pact: Pact, cache: ForgeCache, mirror: Mirror) -> list[Event]:
@@ -51,7 +52,8 @@ async def _ground(pact: Pact, feature: Change, repo: Repository, mirror: Mirror)
 
 def _needs_look(pact: Pact, change: Change, cache: ForgeCache) -> bool:
     """Unapproved, a branch is left alone, except to save what a stopped session had done."""
-    if change.merged or (change.kind == "adopted" and not change.lent):
+    theirs = change.kind == "adopted" and (not change.lent or stage(pact, change) in UNCONSENTED)
+    if change.merged or theirs:
         return False
     if change.head != change.pushed:
         return True

@@ -25,7 +25,7 @@ from taskpact_policies.lifecycle.events import (
 from taskpact_policies.lifecycle.model import Change, Pact, Receipt
 from taskpact_policies.lifecycle.notices import CheckpointTaken, Notice, Reply
 from taskpact_policies.lifecycle.record import record
-from taskpact_policies.lifecycle.stage import Stage, stage
+from taskpact_policies.lifecycle.stage import UNCONSENTED, Stage, stage
 
 
 class Publisher:
@@ -142,7 +142,9 @@ class Publisher:
         thread, changed = self.cache.threads.get(number), self.pact.receipts.get(slot) != receipt
         if self._can_wait() if changed else not thread:
             return
-        if thread := thread or await self.repo.thread(number, is_pull=True):
+        # With its comments where the spec has changed, since they may offer the old digest.
+        read = self.cache.read if stage(self.pact, change) in UNCONSENTED else self.repo.thread
+        if thread := thread or await read(number, is_pull=True):
             shown = thread.title, thread.body.replace("\r\n", "\n").strip()
             if (due := described(*ours, *shown)) != shown:
                 await self.repo.edit_pull(number, *due)

@@ -53,6 +53,9 @@ async def _standing(
         queue_head=next(groups, None),
     )
     ci, failures = await _ci(repo, mirror, head, tip)
+    usual = cache.tips.get(pact.facts.default_branch)  # a release branch may show no CI itself
+    if not ci and usual not in (None, tip) and not pact.is_inner(change):
+        ci = "silent" if await repo.other_checks(usual or "") else None
     if not ci:
         return standing
     secrets, for_agent = services.settings.secrets(), bot_works_on(pact, change)
@@ -71,10 +74,12 @@ async def _ci(
         if not checks:
             return "silent", []
     failed = [check for check in checks if check.state == "failed"]
-    if checks and all(check.skipped for check in checks):
-        return "skipped", []
     if checks and not failed:
-        return "pending" if any(check.state == "pending" for check in checks) else "passed", []
+        if any(check.state == "pending" for check in checks):
+            return "pending", []
+        skips = [check.skipped for check in checks]
+        blind = any(skips) and (all(skips) or await _skips_drafts_for_good(repo, mirror, head))
+        return "skipped" if blind else "passed", []
     on_base = await repo.other_checks(tip) if tip else []
     if not checks:
         return "silent" if on_base else None, []
@@ -89,6 +94,15 @@ async def _has_workflows(repo: Repository, mirror: Mirror, head: str) -> bool:
     if not await mirror.has(head):
         await mirror.fetch_commit(await repo.remote(), head)
     return await mirror.holds_any(head, folders)
+
+
+async def _skips_drafts_for_good(repo: Repository, mirror: Mirror, head: str) -> bool:
+    """Whether a workflow asks if a PR is a draft, and does not run again once it is ready."""
+    if not await _has_workflows(repo, mirror, head):
+        return False
+    paths = [p for p in await mirror.files(head) if p.startswith(tuple(repo.workflow_folders()))]
+    texts = (await mirror.read_through_links(head, paths)).values()
+    return any(b"pull_request.draft" in text and b"ready_for_review" not in text for text in texts)
 
 
 async def _failure(check: OtherCheck, secrets: list[str], with_log: bool) -> Verdict:

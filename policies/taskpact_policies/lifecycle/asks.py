@@ -5,6 +5,12 @@ from taskpact_policies.lifecycle.notices import Reply
 from taskpact_policies.lifecycle.stage import Stage, stage
 from taskpact_policies.lifecycle.status import FIX, change_status
 
+HEARD = "The agent got your request while it worked, and has finished. It says:"
+UNCHANGED = (
+    "The agent changed nothing for this request. If it needs a wider scope, edit the spec and "
+    "approve it again. The agent's reason:"
+)
+
 
 def answer_the_waiting(pact: Pact) -> None:
     """A request that no session is about to take up gets one reply, and is kept."""
@@ -26,13 +32,12 @@ def answer_the_waiting(pact: Pact) -> None:
 
 
 def settle(pact: Pact, change: Change, run_id: str, summary: str) -> None:
-    """The agent has finished. New commits speak for themselves; their absence does not."""
-    unmet, change.asks = [ask for ask in change.asks if not ask.edited], []
-    if unmet:
-        pact.outbox[f"unchanged-{run_id}"] = Reply(
-            number=unmet[-1].number,
-            sentence="The agent changed nothing for this request. If it needs a wider scope, edit "
-            "the spec and approve it again. The agent's reason:",
+    """The agent has finished. Only commits made for a request alone speak for themselves."""
+    unsure, change.asks = [ask for ask in change.asks if ask.midway or not ask.edited], []
+    if unsure:
+        pact.outbox[f"settled-{run_id}"] = Reply(
+            number=unsure[-1].number,
+            sentence=HEARD if all(ask.edited for ask in unsure) else UNCHANGED,
             quotes=(summary.strip() or "It gave none.",),
             command=f"{FIX} TEXT",
         )

@@ -11,6 +11,8 @@ def pull_seen(pact: Pact, change: Change, pull: PullState) -> None:
         return
     change.pr, change.base, change.merged = pull.number, pull.base, pull.merged
     change.merged_head = pull.head if pull.merged else None
+    change.foreign = not pull.trusted
+    change.lent &= pull.trusted
     change.pr_closed = not pull.open and not pull.merged
     if change.kind == "adopted" and not (change.lent and pull.open):
         change.head = change.pushed = pull.head

@@ -231,11 +231,12 @@ def _fix(pact: Pact, event: Commanded, command: Command, now: float) -> None:
     pact.heard += fresh
     _restart(change)
     recall_implementer(change)
-    work, ask = change.work, Ask(key=event.key, number=event.number, words=tuple(notes))
+    work, midway = change.work, bool(change.run and change.run.job.implements)
+    ask = Ask(key=event.key, number=event.number, words=tuple(notes), midway=midway)
     work.feedback = [*work.feedback, *notes][-MAX_FEEDBACK:]
     change.asks = [*change.asks, ask][-MAX_FEEDBACK:]
     work.finished, work.failures = False, 0
-    if not (change.run and change.run.job.implements):  # which is told at its next turn
+    if not midway:  # else the session is told at its next turn
         change.round += 1
 
 

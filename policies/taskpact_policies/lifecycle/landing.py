@@ -8,7 +8,7 @@ from taskpact_policies.spec.schema import Scope
 from taskpact_policies.value import Value
 
 # "silent": the repository has CI of its own, and this head has no check of it yet.
-# "skipped": it has checks, and every one was skipped.
+# "skipped": all its checks were skipped, or some that skip drafts and never run again.
 Ci = Literal["pending", "silent", "skipped", "passed", "failed"]
 
 

@@ -14,7 +14,7 @@ def lend(pact: Pact, change: Change) -> None:
         raise CommandRefusal(f"No agent works on this task. {BY_HAND}")
     if change.kind != "adopted":
         return
-    if any(task.terms and task.terms.head for task in pact.tasks_of(change)):
+    if change.foreign:
         why = "The bot cannot push to a fork, nor to the branch of someone who may not write."
         raise CommandRefusal(f"{why} {BY_HAND}")
     if change.branch == pact.facts.default_branch:
@@ -24,8 +24,11 @@ def lend(pact: Pact, change: Change) -> None:
 
 def give_back(pact: Pact) -> None:
     for change in pact.changes.values():
-        idle = change.lent and not change.run and change.head == change.pushed
-        if idle and stage(pact, change) in {Stage.VERIFIED, Stage.MERGED, *CANCELLED}:
+        at = stage(pact, change) if change.lent and not change.run else None
+        if at in CANCELLED and change.head != change.pushed:
+            _drop_work(change)
+        promised = at in CANCELLED and not all(ask.heard for ask in change.asks)
+        if at in {Stage.VERIFIED, Stage.MERGED, *CANCELLED} and not promised:
             change.lent = False
 
 
@@ -34,6 +37,11 @@ def push_refused(pact: Pact, change: Change, why: str) -> None:
         number=change.pr or pact.ref.number,
         sentence=f"The bot cannot push to `{change.branch}`. {why} {BY_HAND}",
     )
-    change.lent, change.head, change.asks = False, change.pushed, []
-    change.generation += 1
-    change.work.done = None
+    change.lent, change.asks = False, []
+    _drop_work(change)
+
+
+def _drop_work(change: Change) -> None:
+    """It stays on its run's ref."""
+    change.head, change.generation = change.pushed, change.generation + 1
+    change.work.done, change.checkpoint = None, None

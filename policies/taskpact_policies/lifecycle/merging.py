@@ -147,7 +147,8 @@ def _objection(
     if standing and standing.ci == "failed":
         return "One of the repository's other checks has failed.", None
     if standing and standing.ci == "skipped" and not order.by and not pact.is_inner(change):
-        return "Every job of the repository's CI was skipped. `/pact merge` merges it anyway.", None
+        hint = "Have it run on `ready_for_review`, or comment `/pact merge` to merge anyway."
+        return f"The repository's CI was skipped. {hint}", None
     if standing and standing.draft:
         return "The PR is a draft.", None
     if not order.by and (not _merges_itself(pact, change) or (standing and standing.objected)):

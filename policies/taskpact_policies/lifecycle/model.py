@@ -72,6 +72,7 @@ class Ask(Entity):
     words: tuple[str, ...]
     heard: bool = False  # by a session
     edited: bool = False  # a session changed something after hearing it
+    midway: bool = False  # it reached a session that was at work already
     answered: bool = False  # with why it waits
 
 
@@ -160,6 +161,7 @@ class Change(Entity):
     tally: Tally = Tally()
     answers: list[Answer] = []
     asks: list[Ask] = []
+    foreign: bool = False  # its PR comes from a fork, or from someone who may not write
     lent: bool = False  # it is a person's branch, and the agent may push to it
     checkpoint: Checkpoint | None = None
     diff: tuple[FileChange, ...] = ()

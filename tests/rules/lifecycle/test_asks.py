@@ -4,7 +4,7 @@ from taskpact_policies.evidence import Verdict
 from taskpact_policies.lifecycle import events
 from taskpact_policies.lifecycle.approval import approval_line
 from taskpact_policies.lifecycle.runs import Hold
-from tests.support.life import EDITED, HEAD, OTHER_HEAD, PR, Life, running, verified
+from tests.support.life import BROKEN, EDITED, HEAD, OTHER_HEAD, PR, Life, running, verified
 
 FIX = "/pact fix Rename it."
 
@@ -81,3 +81,15 @@ def test_a_refused_push_gives_the_branch_back():
     life = persons().say(FIX).end(head=OTHER_HEAD).see(events.ForgeRefused("*", "Protected."))
     assert life.replies[0].startswith("The bot cannot push to `hers`. Protected.")
     assert (life.change.head, life.jobs) == (HEAD, ["verifier"])
+
+
+def test_a_fork_is_not_lent_while_its_spec_is_broken():
+    fork = events.PullState(PR, "release/1.x", OTHER_HEAD, "main", True, False, trusted=False)
+    life = persons(trusted=False).start().edit(BROKEN, pull=fork).say(FIX)
+    assert "fork" in life.replies[0] and not life.change.lent
+
+
+def test_cancelled_work_never_reaches_a_persons_branch_and_a_later_request_is_kept():
+    life = persons().say(FIX).start().say("/pact cancel").end(head=OTHER_HEAD)
+    assert (life.change.head, life.change.lent) == (HEAD, False)
+    assert life.say(FIX).approve().jobs == ["session"]

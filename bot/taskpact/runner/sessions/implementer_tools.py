@@ -204,10 +204,9 @@ class ImplementerTools:
             undo = "Put each back as it is in $TASKPACT_BASE, or delete it if it is new."
             return scope.but(sentence=f"{scope.sentence} {undo}")
         if edits.strays:
-            return Verdict(
-                status="failed",
-                sentence=f"A tester changes only tests. Undo your edits to {codes(edits.strays)}.",
-            )
+            why = progress.refusal(edits.strays[0])
+            sentence = f"Undo your edits to {codes(edits.strays)}: the first {why}."
+            return Verdict(status="failed", sentence=sentence)
         contract = self.assignment.contract
         judged = await moves(
             self.environment, contract, edits.changes, progress.base, edits.snapshot

@@ -81,10 +81,12 @@ class Progress:
         touched = {
             change.path for change in await self.environment.mirror.changes(self.start, snapshot)
         }
-        theirs = set(self.assignment.change.people_changed) - touched
+        borrowed = self.assignment.change.kind == "adopted"  # all that was there is a person's
+        before = {c.path for c in whole} if borrowed else set(self.assignment.change.people_changed)
+        theirs = before - touched
         allowed = self.allowed
         outside = {c.path for c in whole if not allowed.judge([c]).passed}
-        if self.assignment.phase.role == "tester":
+        if borrowed or self.assignment.phase.role == "tester":
             outside |= set(filter(self.refusal, touched))
         return Edits(
             snapshot=snapshot,
