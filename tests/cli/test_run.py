@@ -38,6 +38,8 @@ def test_a_short_spec_starts_from_its_base_and_is_never_merged_into_it(desk, mod
     model.add(*shop.ONE_SESSION[:3])
     code, task = run("--approve", "T-42")
     assert (code, task["state"]) == (0, "verified")
+    [session] = json.loads(taskpact("logs", "T-42", "--local", "repo", "--json").stdout)["runs"]
+    assert (session["ending"], len(session["turns"])) == ("finished", 3)
     assert (
         git(repo, "merge-base", "main", task["branch"]) == base == git(repo, "rev-parse", "release")
     )

@@ -97,7 +97,7 @@ def test_the_token_guards_all_and_the_figures_say_what_happened(day, monkeypatch
         log = client.get("/logs/1")
         assert (log.headers["content-type"][:10], "\n2500\n" in log.text) == ("text/plain", True)
     summary = day.repo.checks(day.repo.tip(shop.BRANCH))["taskpact/verifier"].summary
-    assert f"(https://pact.example.com{day.task_path})" in summary
+    assert f"(https://pact.example.com{day.task_path}?key=" in summary
 
     day.say(1, "/pact merge")
     day.repo.push("main", {"shop/rounding.txt": "half-up\n"}, message='Revert "T-42: Round (#2)"')

@@ -39,6 +39,7 @@ class BuiltinAgent:
                     news.append(UserPromptPart(said))
                 history.append(ModelRequest(news, instructions=instructions))
                 response = await self._ask(supervisor, history, tools)
+                supervisor.scribe.note("said", response.text or "")
                 results = await supervisor.take_turn(_usage(response), _calls(response))
                 history.append(self._mended(response))
                 news = [

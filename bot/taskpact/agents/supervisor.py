@@ -12,11 +12,13 @@ from pydantic import BaseModel
 
 from taskpact.agents.arguments import parse_arguments
 from taskpact.agents.roles import Role
+from taskpact.agents.scribe import Scribe
 from taskpact.agents.tools import MAX_RESULT_BYTES, Close, Tool, ToolRefusal
 from taskpact.workspace import Worktree
 from taskpact_policies.evidence import Usage
 from taskpact_policies.phrases import count
 from taskpact_policies.redact import clip, excerpt, redact
+from taskpact_policies.transcript import Entry
 
 MAX_GUIDANCE_BYTES = 16_000
 MAX_SILENT_TURNS = 3
@@ -35,6 +37,7 @@ class Turn:
     usage: Usage
     seconds: float
     calls: tuple[str, ...]
+    entries: tuple[Entry, ...] = ()
 
 
 async def _never() -> bool:
@@ -129,6 +132,13 @@ class Supervisor:
         self._labels: list[str] = []
         self._silent_turns = 0
         self._warned: set[str] = set()
+        self.scribe = Scribe(session.secrets)
+        self.scribe.note("told", session.prompt)
+
+    @property
+    def in_turn(self) -> bool:
+        """Whether a reply has come, and its batch is not over yet."""
+        return self._unreported is not None
 
     @property
     def instructions(self) -> str:
@@ -150,7 +160,8 @@ class Supervisor:
         return f"Nobody reads a reply in prose. Go on with the tools, or call `{closing}` to end."
 
     async def news(self) -> str:
-        return self.redacted(await self._session.news())
+        self.scribe.note("told", said := await self._session.news())
+        return self.redacted(said)
 
     def redacted(self, text: str) -> str:
         return redact(text, self._session.secrets)
@@ -257,7 +268,7 @@ class Supervisor:
     async def report_turn(self) -> None:
         if self._unreported is not None:
             seconds = self._seconds - self._reported_seconds
-            turn = Turn(self._unreported, seconds, tuple(self._labels))
+            turn = Turn(self._unreported, seconds, tuple(self._labels), self.scribe.take())
             self._unreported, self._reported_seconds = None, self._seconds
             await self._session.on_turn(turn)
 
@@ -281,6 +292,12 @@ class Supervisor:
         self._prompt_tokens = usage.prompt_tokens
 
     async def answer(self, call: Call) -> ToolResult:
+        self.scribe.call(call.name, call.arguments)
+        result = await self._answer(call)
+        self.scribe.note("refusal" if result.failed else "result", result.text)
+        return result
+
+    async def _answer(self, call: Call) -> ToolResult:
         label = call.name
         try:
             tool = self._tool_for(call)

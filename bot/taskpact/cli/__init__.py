@@ -8,6 +8,7 @@ from taskpact.cli.demo import demo
 from taskpact.cli.doctor import doctor
 from taskpact.cli.drill import drill
 from taskpact.cli.init import init
+from taskpact.cli.logs import logs
 from taskpact.cli.plan import plan
 from taskpact.cli.run import run
 from taskpact.cli.runner import runner
@@ -36,6 +37,7 @@ for command in (
     schema,
     backup,
     status,
+    logs,
     stats,
     compare,
 ):

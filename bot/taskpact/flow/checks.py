@@ -1,9 +1,8 @@
 """Which check reports the forge is owed."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from urllib.parse import quote
 
 from taskpact.forges.protocol import Annotation, CheckReport
 from taskpact.messages.checks import SUPERSEDED, Showing, queue_showing, showing
@@ -19,19 +18,18 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def owed_checks(pact: Pact, board: str | None = None) -> list[Owed]:
+def owed_checks(pact: Pact, link: Callable[[Change], str | None] = lambda _: None) -> list[Owed]:
     return [
-        (_linked(report, board, pact, change), shown)
+        (_linked(report, link(change)), shown)
         for change in pact.changes.values()
         for gate in GATES
         for report, shown in _owed(pact, change, gate)
     ]
 
 
-def _linked(report: CheckReport, board: str | None, pact: Pact, change: Change) -> CheckReport:
-    url = f"{board}/tasks/{pact.ref.repo_key}/{pact.ref.number}/{quote(change.key)}"
+def _linked(report: CheckReport, url: str | None) -> CheckReport:
     summary = f"{report.summary}\n\n[Full logs and the timeline]({url})"
-    return replace(report, summary=summary) if board else report
+    return replace(report, summary=summary, url=url) if url else report
 
 
 def in_doubt(shown: Shown) -> Shown:

@@ -73,11 +73,15 @@ class Publisher:
         await self._checks(only="action_required")
 
     async def _checks(self, only: str | None = None) -> None:
-        for report, shown in owed_checks(self.pact, self.services.settings.public_url):
+        for report, shown in owed_checks(self.pact, self._link):
             if only in (None, report.state):
                 await self._note(in_doubt(shown))
                 await self.repo.report(report)
                 await self._note(shown)
+
+    def _link(self, change: Change) -> str | None:
+        board = self.services.settings.public_url
+        return board and board + self.services.links.path(self.pact.ref, change.key)
 
     async def _plan(self) -> None:
         request, ref = self.pact.request, self.pact.ref

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from taskpact.settings import Settings
 from taskpact.store.inbox import Inbox
+from taskpact.store.links import Links
 from taskpact.store.pacts import Pacts
 
 
@@ -16,6 +18,10 @@ class Services:
     inbox: Inbox
     pacts: Pacts
     clock: Callable[[], float]
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.pacts.database)
 
 
 @dataclass

@@ -148,6 +148,7 @@ class CheckReport:
     title: str
     summary: str
     annotations: tuple[Annotation, ...] = ()
+    url: str | None = None  # of its full logs
 
 
 class Repository(Protocol):

@@ -81,7 +81,7 @@ async def local_run(
 def _place(data_dir: Path, top: Path, spec: Spec) -> tuple[Path, int, str]:
     """The same task in the same repository finds its folder, its number and its base again."""
     name = spec.shared.feature or spec.tasks[0].task_id.lower()
-    folder = data_dir / "local" / _hashed(str(top)) / _hashed(name)
+    folder = local_folder(data_dir, top) / _hashed(name)
     record = folder / "place.json"
     if not record.exists():
         detached = "HEAD is detached. Check out the branch that the work should start from."
@@ -95,6 +95,11 @@ def _place(data_dir: Path, top: Path, spec: Spec) -> tuple[Path, int, str]:
         record.write_text(json.dumps([number, base]))
     number, base = json.loads(record.read_text())
     return folder, number, base
+
+
+def local_folder(data_dir: Path, top: Path) -> Path:
+    """It has a data folder for each task that has run in this repository."""
+    return data_dir / "local" / _hashed(str(top))
 
 
 def _hashed(name: str) -> str:

@@ -15,6 +15,7 @@ from taskpact.store.history import remember
 from taskpact.store.journal import index_tasks, note_event
 from taskpact.store.ledger import charge
 from taskpact.store.tables import CLAIMING, pacts, presses, pulls, runs
+from taskpact.store.transcripts import write_turn
 from taskpact.store.waiters import join_line
 from taskpact_policies.lifecycle.admission import Supply
 from taskpact_policies.lifecycle.events import Commanded, Ended, Event, IssuesSeen, RunEvent, Turned
@@ -103,6 +104,7 @@ class Pacts:
             note_event(connection, event, now)
             if isinstance(event, Turned):
                 charge(self.database, connection, ref.repo_key, event.run, event.usage)
+                write_turn(connection, event)
             if isinstance(event, Ended):
                 ended = update(runs).where(runs.c.id == event.run)
                 connection.execute(

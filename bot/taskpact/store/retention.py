@@ -3,7 +3,7 @@
 from sqlalchemy import delete, exists, select, update
 
 from taskpact.store.database import Database
-from taskpact.store.tables import events, logs, pacts, presses, repos, runs, wakes
+from taskpact.store.tables import events, logs, pacts, presses, repos, runs, transcripts, wakes
 from taskpact_policies.lifecycle.model import Ref
 
 BATCH = 1000
@@ -21,7 +21,8 @@ class Retention:
 
     def strip(self, run_ids: list[str]) -> None:
         with self.database.writing() as connection:
-            connection.execute(delete(logs).where(logs.c.run.in_(run_ids)))
+            for table in (logs, transcripts):
+                connection.execute(delete(table).where(table.c.run.in_(run_ids)))
             connection.execute(
                 delete(events).where(events.c.run.in_(run_ids), events.c.kind == "turn")
             )

@@ -206,3 +206,13 @@ logs = Table(
     Column("text", Text, nullable=False),
     Index("logs_by_run", "run"),
 )
+
+# A row per turn of a session.
+transcripts = Table(
+    "transcripts",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("run", Text, nullable=False),
+    Column("document", Text, nullable=False),
+    Index("transcripts_by_run", "run"),
+)

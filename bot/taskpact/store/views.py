@@ -59,7 +59,8 @@ class Views:
         return usage_of(self._all(query))
 
     def log(self, log_id: int) -> Row | None:
-        return next(iter(self._all(select(logs).filter_by(id=log_id))), None)
+        query = select(logs, runs.c.repo, runs.c.number).join(runs, runs.c.id == logs.c.run)
+        return next(iter(self._all(query.where(logs.c.id == log_id))), None)
 
     def records(self, repo: str | None = None) -> list[Record]:
         started = select(

@@ -28,13 +28,13 @@ class Access:
         self._token = token
 
     async def for_programs(self, request: Request) -> None:
-        if not self._is_admitted(request):
+        if not self.is_admitted(request):
             detail = {"detail": "Send the header `Authorization: Bearer` with `web_token`."}
             raise Diverted(JSONResponse(detail, 401, {"WWW-Authenticate": "Bearer"}))
 
     async def for_people(self, request: Request, token: str | None = None) -> None:
         """A link's token is traded for a cookie, which takes it out of the address."""
-        if self._is_admitted(request):
+        if self.is_admitted(request):
             return
         if self._fits(token or ""):
             raise Diverted(self._admit(request))
@@ -51,7 +51,7 @@ class Access:
             else page("board/sign_in.html", 401, wrong=True)
         )
 
-    def _is_admitted(self, request: Request) -> bool:
+    def is_admitted(self, request: Request) -> bool:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         cookie = unquote(request.cookies.get(COOKIE, ""))
         return self._fits(bearer if scheme.lower() == "bearer" else cookie)

@@ -10,10 +10,12 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from taskpact.store.records import Row, usage_of
+from taskpact.store.transcripts import Transcripts
 from taskpact.store.views import Views
 from taskpact.web.access import Access
 from taskpact.web.app import READ
 from taskpact.web.drawings import graph, plot
+from taskpact.web.guests import MAX_NUMBER, Guests
 from taskpact.web.pages import HEADERS, notice, page
 from taskpact.web.queries import Offset
 from taskpact_policies.lifecycle.contract import Terms
@@ -38,20 +40,21 @@ INCIDENTS = {
 }
 PER_STATE = 15
 PER_PAGE = 100
-MAX_NUMBER = 2**31
 
 
 def board_router(views: Views, access: Access, forge_urls: Mapping[str, str]) -> APIRouter:
     board = _Board(views, forge_urls)
-    pages: dict[str, Callable[..., Response]] = {
-        "/": board.columns,
-        "/stats": board.stats,
-        "/tasks/{repo}/{number:int}/{key}": board.task,
-        "/logs/{log_id:int}": board.log,
+    guests = Guests(access, views)
+    pages: dict[str, tuple[Callable[..., Response], Callable[..., object]]] = {
+        "/": (board.columns, access.for_people),
+        "/stats": (board.stats, access.for_people),
+        "/runs/{run_id}": (board.transcript, access.for_people),
+        "/tasks/{repo}/{number:int}/{key}": (board.task, guests.for_task),
+        "/logs/{log_id:int}": (board.log, guests.for_log),
     }
     router = APIRouter()
-    for path, show in pages.items():
-        router.add_api_route(path, show, methods=READ, dependencies=[Depends(access.for_people)])
+    for path, (show, guard) in pages.items():
+        router.add_api_route(path, show, methods=READ, dependencies=[Depends(guard)])
         router.add_api_route(path, access.sign_in, methods=["POST"])
     return router
 
@@ -78,6 +81,7 @@ class _Board:
         return self._page(
             "task",
             request.query_params.get("repo", ""),  # the filter, which shares the path's name
+            guest=request.state.guest,
             pact=pact,
             forge_url=self._forge_urls.get(pact.ref.forge),
             task=task,
@@ -93,10 +97,17 @@ class _Board:
         )
 
     def log(self, log_id: int) -> Response:
-        row = self._views.log(min(log_id, MAX_NUMBER - 1))
+        row = self._views.log(min(log_id, MAX_NUMBER))
         if not row:
             return notice(404, "No such log", "Logs are kept for `keep_days`.")
         return PlainTextResponse(f"$ {row['command']}\n{row['text']}", headers=HEADERS)
+
+    def transcript(self, run_id: str) -> Response:
+        transcripts = Transcripts(self._views.database)
+        if not (run := transcripts.run(run_id if run_id.isalnum() else "")):
+            return notice(404, "No such run", "Its task's page lists its runs.")
+        turns = transcripts.turns(run_id)
+        return self._page("transcript", "", run=run, usage=usage_of([run]), turns=turns)
 
     def stats(self, repo: str = "", by: str = "") -> Response:
         grouping = cast(By, by) if by in get_args(By) else None
@@ -105,8 +116,8 @@ class _Board:
         return self._page("stats", repo, charts=charts, by=grouping, shown=shown)
 
     def _page(self, name: str, repo: str, /, **values: object) -> Response:
-        shared = {"repos": self._views.repos(), "repo": repo}
-        return page(f"board/{name}.html", **shared, clock=self._views.database.clock(), **values)
+        shared = {"repos": self._views.repos(), "repo": repo, "guest": ""} | values
+        return page(f"board/{name}.html", **shared, clock=self._views.database.clock())
 
 
 def _has_page(pact: Pact, key: str) -> bool:

@@ -13,6 +13,7 @@ from taskpact_policies.lifecycle.landing import Standing
 from taskpact_policies.lifecycle.model import Facts, Progress, Receipt
 from taskpact_policies.lifecycle.runs import Outcome
 from taskpact_policies.spec.reader import Reading
+from taskpact_policies.transcript import Entry
 
 
 @dataclass(frozen=True)
@@ -241,6 +242,7 @@ class GotStuck(RunEvent):
 class Turned(RunEvent):
     usage: Usage
     seconds: float
+    entries: tuple[Entry, ...] = ()  # for the transcript; no rule reads them
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from contextlib import aclosing
 
 from taskpact.agents.external.gateway import Exchange, Gateway, open_gateway
+from taskpact.agents.external.history import take_down
 from taskpact.agents.external.mcp import MCP_PATH, TOOLS_PATH, serve_call, serve_mcp
 from taskpact.agents.external.programs import PATIENCE_SECONDS, PROGRAMS, Launch
 from taskpact.agents.external.upstream import Upstream
@@ -66,6 +67,7 @@ class ExternalAgent:
                 f"The agent's program failed before its first request (exit code "
                 f"{output.exit_code}: {said}). Check `lanes.{self._lane_name}.command`.",
             )
+        supervisor.scribe.note("said", output.text if output.exit_code else "")
         if output.exit_code or "finish" not in supervisor.offered():
             return f"An earlier try ended too soon. {supervisor.reminder()}"
         refusal = await supervisor.answer(Call("finish", json.dumps({"summary": output.text})))
@@ -112,6 +114,8 @@ class ExternalAgent:
             await exchange.refuse(403, objection)
         else:
             self._asked = True
+            if supervisor.in_turn:  # else this request repeats one that failed
+                take_down(exchange.body, supervisor.scribe, supervisor.offered())
             await _take_turn(supervisor, upstream, exchange)
 
 

@@ -1,11 +1,12 @@
 """Checks as commit statuses. A status holds one line, so the evidence goes into a comment."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 from taskpact.forges.gitea import evidence, models
 from taskpact.forges.gitea.api import Resource
-from taskpact.forges.protocol import CheckReport, OtherCheck
+from taskpact.forges.protocol import CheckReport, OtherCheck, Refused
 
 _STATES = {"success": "success", "failure": "failure", "neutral": "warning"}
 _OUR_NAMES = "taskpact/"
@@ -48,7 +49,7 @@ class Checks(Resource):
         same = last and (last.status, last.description) == (state, title)
         if last and same and await self._is_us(last.creator):
             return
-        url = f"{(await self._api.repo()).html_url}/pulls/{check.number}"
+        url = check.url or await self._evidence_url(check.number)
         fields = {"context": check.name, "state": state, "description": title, "target_url": url}
         await self._api.write("POST", f"/statuses/{check.head}", fields)
 
@@ -57,17 +58,26 @@ class Checks(Resource):
         if pull is None:
             return
         path = f"/issues/{check.number}/comments"
-        ours = [
-            comment
-            for comment in await self._api.all(models.Comment, path)
-            if comment.body.startswith(evidence.MARKER) and await self._is_us(comment.user)
-        ]
+        ours = await self._evidence(check.number)
         old = ours[0].body if ours else ""
         new = evidence.updated(old, check, pull.head.sha)
         if new != old and ours:
             await self._api.write("PATCH", f"/issues/comments/{ours[0].id}", {"body": new})
         elif new != old:
             await self._api.write("POST", path, {"body": new})
+
+    async def _evidence(self, number: int) -> list[models.Comment]:
+        return [
+            comment
+            for comment in await self._api.all(models.Comment, f"/issues/{number}/comments")
+            if comment.body.startswith(evidence.MARKER) and await self._is_us(comment.user)
+        ]
+
+    async def _evidence_url(self, number: int) -> str:
+        url = f"{(await self._api.repo()).html_url}/pulls/{number}"
+        with suppress(Refused, IndexError):  # the status must be set all the same
+            url += f"#issuecomment-{(await self._evidence(number))[0].id}"
+        return url
 
     async def _latest(self, commit: str) -> dict[str, models.Status]:
         # The default order is by time in whole seconds, which is not stable across pages.

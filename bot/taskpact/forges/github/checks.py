@@ -23,6 +23,7 @@ class Checks(Resource):
             return
         # A completed run cannot be reopened, and updating one would append to its annotations.
         fields |= {"name": check.name, "head_sha": check.head, "external_id": _external_id(check)}
+        fields |= {"details_url": check.url} if check.url else {}
         expect(await self._api.send("POST", "/check-runs", fields), 201)
 
     async def _latest_run(self, check: CheckReport) -> models.CheckRun | None:

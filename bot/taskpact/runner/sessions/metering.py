@@ -13,16 +13,13 @@ from taskpact_policies.lifecycle.events import Turned
 
 def meter(run_input: RunInput) -> Callable[[Turn], Awaitable[None]]:
     async def on_turn(turn: Turn) -> None:
-        calls = "; ".join(turn.calls) or "(no tool call)"
-        if not turn.usage.requests:
-            return await run_input.lease.report(Turned(run_input.run.id, turn.usage, turn.seconds))
-        run_input.lease.tell(f"{turn.usage.prompt_tokens:>7,} tokens  {calls}")
-        usage = (
-            await asyncio.to_thread(priced, run_input.lane, turn.usage)
-            if run_input.lane
-            else turn.usage
-        )
-        return await run_input.lease.report(Turned(run_input.run.id, usage, turn.seconds))
+        usage = turn.usage
+        if usage.requests:
+            calls = "; ".join(turn.calls) or "(no tool call)"
+            run_input.lease.tell(f"{usage.prompt_tokens:>7,} tokens  {calls}")
+        if usage.requests and run_input.lane:
+            usage = await asyncio.to_thread(priced, run_input.lane, usage)
+        await run_input.lease.report(Turned(run_input.run.id, usage, turn.seconds, turn.entries))
 
     return on_turn
 

@@ -1,4 +1,4 @@
-"""The line of jobs that wait for a lane."""
+"""The line of jobs that wait for a lane, and transcripts."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,3 +19,10 @@ def upgrade() -> None:
         sa.Column("delay", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("repo", "number", "change"),
     )
+    op.create_table(
+        "transcripts",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+    )
+    op.create_index("transcripts_by_run", "transcripts", ["run"])
