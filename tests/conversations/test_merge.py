@@ -70,7 +70,9 @@ half-even
 
 ```
 /pact verify
-```\
+```
+
+Or comment `/pact cancel` to stop.\
 """,
         ]
     )

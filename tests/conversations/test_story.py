@@ -162,6 +162,8 @@ half-even
     assert steady(pull.body) == snapshot("""\
 **Verified.** Every gate passed on `SHA`. The spec and its status are in #1.
 
+To merge it, comment `/pact merge`, or merge it as usual.
+
 - **Goal:** Invoice totals round half-cents to the even cent.
 - **Will change:** `shop/rounding.txt`, `tests/**`
 - **Will not change:** `shop/legacy/**`
@@ -198,7 +200,8 @@ The agent's closing words:
 
 Cost: 3 sessions, 7 model requests, 195,000 prompt and 350 output tokens; price unknown.
 
-Closes #1\
+Closes #1
+<!-- taskpact:end -->\
 """)
 
     world.repo.merge(pull.number, "maya")

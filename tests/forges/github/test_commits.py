@@ -3,6 +3,7 @@
 import pytest
 
 from taskpact.flow.branches import sync_branches
+from taskpact.flow.forge_cache import ForgeCache
 from taskpact.workspace import Mirror, PushRefused, WorkspaceError
 from taskpact_policies.commits import Commits
 from tests.forges.github.on_github_com import rehearse
@@ -54,7 +55,7 @@ async def test_older_workflows_name_the_permission_which_works_at_once(
 async def test_a_branch_takes_in_workflows_that_came_after_its_work(repo, bot, mirror, draft):
     life = running().end(head=draft)
     tip = repo.push("main", {".github/workflows/ci.yml": "on: push"})
-    [advanced] = await sync_branches(life.pact, bot, mirror)
+    [advanced] = await sync_branches(life.pact, ForgeCache(bot), mirror)
     assert advanced.tip == repo.tip(life.change.branch)
     assert (await mirror.parts(advanced.tip))[1] == [draft, tip]
 
