@@ -49,6 +49,9 @@ def test_old_logs_jobs_and_worktrees_go_but_no_work_does(world):
     stray = shop.call("bash", command="echo precious > stray.txt")
     issue = world.approved(reply(shop.ECHO), reply(stray), failure(401))
     world.say(issue, "/pact cancel")
+    world.hub.advance(5)
+    world.repo.emit("repository", "maya", action="edited")  # or the next start finds the PR new
+    world.settle()
     world.replies()
     with world.bot.services.pacts.database.writing() as connection:
         connection.execute(text("UPDATE runs SET closed_at = closed_at - 31 * 86400"))
