@@ -21,7 +21,7 @@ def test_a_forks_code_runs_only_at_the_commit_that_was_approved(world):
     head = world.repo.push("fix", FIXED, by="eve", fork="eve")
     pull = world.pull("eve", "fix", shop.body(), fork="eve")
     assert world.headline(pull) == snapshot(
-        "**T-42 is valid and waits for a maintainer.** It may change `shop/rounding.txt`, `tests/**`, and must pass 1 check within 25 minutes. The digest covers commit `SHA`; read its code first."
+        "**T-42 is valid and waits for a maintainer.** It may change `shop/rounding.txt` and `tests/**`, and must pass 1 check within 25 minutes. The digest covers commit `SHA`; read its code first."
     )
     assert world.checks(head) == WAITING
 

@@ -17,7 +17,7 @@ def test_an_issue_becomes_a_verified_pull_request_across_three_sessions(world):
     issue = world.open()
     assert world.repo.labels(issue) == {"pending_human"}
     assert world.status(issue) == snapshot("""\
-**T-42 is valid and waits for a maintainer.** It may change `shop/rounding.txt`, `tests/**`, and must pass 1 check within 25 minutes.
+**T-42 is valid and waits for a maintainer.** It may change `shop/rounding.txt` and `tests/**`, and must pass 1 check within 25 minutes.
 
 - **Goal:** Invoice totals round half-cents to the even cent.
 - **Will change:** `shop/rounding.txt`, `tests/**`

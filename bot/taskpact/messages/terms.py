@@ -4,15 +4,17 @@ from collections.abc import Iterable
 
 from taskpact.messages.markdown import bullets, code, sentence
 from taskpact_policies.expectation import describe
-from taskpact_policies.phrases import count
+from taskpact_policies.phrases import count, series
 from taskpact_policies.policy import Policy
 from taskpact_policies.spec.schema import NAMED_MOVES, Budget, Check, TaskSpec
 
 
 def in_brief(task: TaskSpec) -> str:
     into = f" on {code(task.base)}" if task.base else ""
+    names, more = task.scope.allowed_paths[:3], len(task.scope.allowed_paths) - 3
+    where = series([*(code(name, 200) for name in names), *[f"{more} more"] * (more > 0)])
     return (
-        f"It may change {paths(task.scope.allowed_paths, 3)}{into}, and must pass "
+        f"It may change {where}{into}, and must pass "
         f"{count(len(task.acceptance), 'check')} within {count(task.budget.max_minutes, 'minute')}."
     )
 

@@ -42,7 +42,7 @@ async def unnoticed(
     said = [
         f"No check notices {of}"
         if idle
-        else f"The checks notice each of {count(tried, 'hunk')} undone."
+        else f"The checks notice every hunk that was undone: {tried} of {tried}."
     ] * bool(tried)
     if left := len(found) - tried:
         untried = "at least " * (not whole) + count(left, "hunk")
