@@ -64,6 +64,9 @@ class Issue:
         if not digests(self.spec):
             return self.edit(self.original)
         pact = self.pact
+        for change in pact.changes.values():
+            if "comment `/pact merge` there" in change_status(pact, change).reason:
+                return self.say("/pact merge", on=change.pr)
         asked = [status(pact, task).command for task in pact.listed()]
         asked += [change_status(pact, change).command for change in pact.changes.values()]
         command = next(filter(None, asked), "/pact merge")

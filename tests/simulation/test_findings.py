@@ -74,3 +74,18 @@ def test_a_task_merges_once_its_features_branch_is_mended():
         issue.say("/pact retry")
         world.settle()
         assert issue.pact.changes["a"].merged
+
+
+def test_a_command_on_a_pr_that_was_replaced_is_answered():
+    with World() as world:
+        issue = Issue(world, shop.SPEC)
+        issue.approve()
+        world.settle()
+        world.forge.update(2, open=False)
+        world.settle()
+        issue.approve()
+        world.settle()
+        issue.say("/pact merge", on=2)
+        world.settle()
+        assert world.forge.said[2][-1].body.endswith("no longer works on this PR. Comment on #1.")
+        assert issue.states == {"verified"}

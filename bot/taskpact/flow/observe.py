@@ -1,10 +1,12 @@
 """Reading an issue or PR as it is now, and saying what is new as events."""
 
 import asyncio
+from collections.abc import Sequence
 
 from taskpact.flow.comments import read_commands, unseen
 from taskpact.flow.forge_cache import ForgeCache
 from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
+from taskpact.flow.replaced import answer_on_replaced
 from taskpact.flow.services import Services
 from taskpact.messages.markers import key_of
 from taskpact_policies.commands import read_command
@@ -28,7 +30,7 @@ class Unsettled(Exception):
 
 
 async def observe(
-    services: Services, pact: Pact, cache: ForgeCache, facts: Facts, *, owned: bool
+    services: Services, pact: Pact, cache: ForgeCache, facts: Facts, owners: Sequence[Pact]
 ) -> list[Event]:
     """No events, if the thread is none of our business, or only that of the issue that owns it."""
     thread = await cache.repo.thread(pact.ref.number)
@@ -36,10 +38,12 @@ async def observe(
         found = [await _pull(cache, change) for change in pact.changes.values()]
         return [*filter(None, found), ThreadGone()] if pact.version else []
     if thread.pull and thread.author.is_us:
+        for owner in owners:
+            await answer_on_replaced(owner, thread, cache)
         return []
     reading = await asyncio.to_thread(read_body, thread.body, defaults_for(pact, facts))
     bare_pull = thread.pull and not reading and not pact.had_spec
-    if bare_pull and (await offer(services.pacts, pact.ref, cache, thread) or owned):
+    if bare_pull and (await offer(services.pacts, pact.ref, cache, thread) or owners):
         return []
     await cache.look_at(thread)
     if bare_pull:

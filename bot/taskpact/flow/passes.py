@@ -116,15 +116,15 @@ class Passes:
                 log.exception("the database is not answering")
                 await asyncio.sleep(IDLE_SECONDS * 5)
 
-    async def _stir(self, pull: Ref, owners: list[int]) -> bool:
-        """Has the issues of a PR look at it. Whether it is the bot's own, and so all theirs."""
-        note, ours = self._services.pacts.note, False
-        for number in owners:
-            owner = await asyncio.to_thread(note, pull.but(number=number), Stirred(pull.number))
-            ours |= owner.opened(pull.number)
-        await asyncio.to_thread(self._services.inbox.wake, pull.repo_key, owners)
-        self._signals.pass_due.set()
-        return ours
+    async def _stir(self, pull: Ref) -> list[Pact]:
+        """Has the issues that this PR belongs to, or once did, look at it. Gives those."""
+        pacts, stirred = self._services.pacts, Stirred(pull.number)
+        numbers = await asyncio.to_thread(pacts.of_pull, pull)
+        owners = [await asyncio.to_thread(pacts.note, pull.but(number=n), stirred) for n in numbers]
+        if owners:
+            await asyncio.to_thread(self._services.inbox.wake, pull.repo_key, numbers)
+            self._signals.pass_due.set()
+        return owners
 
     async def _pass(self, lease: PassLease) -> float | None:
         """When the next pass is due, hints aside."""
@@ -134,8 +134,8 @@ class Passes:
         if ref.number == WHOLE_REPO:
             await poll_repo(services, self._facts, key, repo)
             return None
-        owners = await asyncio.to_thread(pacts.of_pull, ref)
-        if owners and await self._stir(ref, owners):
+        owners = await self._stir(ref)
+        if any(owner.opened(ref.number) for owner in owners):
             return None
         pact = await asyncio.to_thread(pacts.load, ref) or Pact(ref=ref)
         facts = await self._facts.read(key, repo)
@@ -144,7 +144,7 @@ class Passes:
                 await asyncio.to_thread(pacts.advance, lease, [RepoLost(facts)], supply)
             return None
         cache = ForgeCache(repo, tips={facts.default_branch: self._facts.tip(key)})
-        events = await observe(services, pact, cache, facts, owned=bool(owners))
+        events = await observe(services, pact, cache, facts, owners)
         if not events:
             await self._auditor.audit_pulls(key, cache)
             return None

@@ -228,6 +228,10 @@ def _pause(change: Change) -> str:
 def _merge_note(pact: Pact, change: Change) -> str:
     order, refusal = change.merge, change.merge_refusal
     if not order:
+        standing = change.current_standing
+        if pact.is_inner(change) and standing and standing.objected:
+            ways = "Approve it or dismiss that review, or comment `/pact merge` there."
+            return f" A review of #{change.pr} still requests changes. {ways}"
         stands = refusal is not None and refusal.key == pact.gate_key(change)
         return f" It was not merged. {refusal.sentence}" if refusal and stands else ""
     if order.enqueued:
