@@ -28,6 +28,7 @@ DEFAULT_TIMEOUT_SECONDS = 1800
 MAX_LOG_BYTES = 8000
 MAX_KEPT_BYTES = 2_000_000
 FLAKY = "Flaky:"
+GUARD = "at the agent's guard, in its worktree"
 
 
 class SetupFailed(Exception):
@@ -74,11 +75,13 @@ class RunEnvironment:
             raise SetupFailed(
                 Verdict(status="failed", sentence=str(error)), "A submodule"
             ) from None
-        self._expect_none(failed, "The policy's `setup`")
+        await self._expect_none(failed, "The policy's `setup`", self.policy.setup)
 
-    async def run(self, tree: Worktree, check: Check, base: str, follow: Follow = None) -> Tried:
+    async def run(
+        self, tree: Worktree, check: Check, base: str, follow: Follow = None, where: str = GUARD
+    ) -> Tried:
         for attempt in range(check.retries + 1):
-            tried = await self._try(tree, check, base, follow)
+            tried = await self._try(tree, check, base, follow, where)
             if (verdict := tried.verdict).passed and attempt:
                 flaky = f"{FLAKY} it passed on try {attempt + 1} of {check.retries + 1}."
                 children = Verdict(status="note", sentence=flaky), *verdict.children
@@ -92,7 +95,10 @@ class RunEnvironment:
         """A clean checkout, set up and with its services running."""
         async with self.workspace.checkout(commit) as tree:
             await self.set_up(tree)
-            self._expect_none(await tree.terminal.serve(), "A service of the policy")
+            commands = [service.cmd for service in self.policy.services.values()]
+            await self._expect_none(
+                await tree.terminal.serve(), "A service of the policy", commands
+            )
             yield tree
 
     async def check_commit(self, commit: str, checks: Sequence[Check], base: str) -> list[Verdict]:
@@ -106,8 +112,9 @@ class RunEnvironment:
         checks = [check for group in groups for check in group]
         # Hidden ones last, or the code could pass their inputs on to a check that the agent sees.
         order = sorted(range(len(checks)), key=lambda at: checks[at].hidden)
+        where = f"in {'the base trial' if commit == base else 'a clean checkout'} of `{commit[:7]}`"
         async with self.ready(commit) as tree:
-            ran = {at: await self.run(tree, checks[at], base, follow) for at in order}
+            ran = {at: await self.run(tree, checks[at], base, follow, where) for at in order}
         tried = [ran[at] for at in sorted(ran)]
         await asyncio.to_thread(self._memory.keep, commit, base, groups, tried)
         return tried
@@ -136,12 +143,15 @@ class RunEnvironment:
             self.workspace.root, f"{setting} {sandbox.name} {self.own_code} {follows}"
         )
 
-    async def _try(self, tree: Worktree, check: Check, base: str, follow: Follow) -> Tried:
+    async def _try(
+        self, tree: Worktree, check: Check, base: str, follow: Follow, where: str
+    ) -> Tried:
         command, follow = command_as_run(check.cmd), follow if self.policy.proof != "off" else None
         if down := await tree.terminal.assure():
             log, said = excerpt(down.text, self.secrets, MAX_LOG_BYTES), "A service is down."
             verdict = Verdict(status="failed", sentence=said, command=command, log=log)
             verdict = verdict.but(hidden=said) if check.hidden else verdict
+            await self._keep(command, f"failed {where}, as a service is down", log)
             return Tried(verdict=verdict, exit_code=down.exit_code, stopped=True)
         timeout = check.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
         output, report = await run_following(
@@ -149,8 +159,9 @@ class RunEnvironment:
         )
         shown = await asyncio.to_thread(excerpt, output.text, self.secrets, MAX_KEPT_BYTES)
         verdict = await asyncio.to_thread(judge, check, output, shown)
-        if self.keep_log and shown.strip():
-            await self.keep_log(command, shown)
+        if shown.strip() or not verdict.passed:
+            but = "" if verdict.passed or output.exit_code else " but not as expected"
+            await self._keep(command, f"{verdict.status} {where}, {_ending(output)}{but}", shown)
         tried = Tried(
             verdict=verdict.but(log=clip(shown, MAX_LOG_BYTES)),
             exit_code=output.exit_code,
@@ -165,13 +176,26 @@ class RunEnvironment:
             return tried.but(fault="is missing from where `junit:` says")
         return tried.but(tests=tests)
 
-    def _expect_none(self, failed: Output | None, what: str) -> None:
+    async def _keep(self, command: str, label: str, text: str) -> None:
+        """The label is a shell comment above the command, and is stored with it."""
+        if self.keep_log:
+            await self.keep_log(f"# {label}\n{command}", text)
+
+    async def _expect_none(self, failed: Output | None, what: str, commands: Sequence[str]) -> None:
         if failed:
             log = excerpt(failed.text, self.secrets, MAX_LOG_BYTES)
             verdict = Verdict(
                 status="failed", sentence=f"{what} failed.", log=log, seconds=failed.seconds
             )
+            whole = await asyncio.to_thread(excerpt, failed.text, self.secrets, MAX_KEPT_BYTES)
+            await self._keep("\n".join(commands), f"failed in the set-up, {_ending(failed)}", whole)
             raise SetupFailed(verdict, what)
+
+
+def _ending(output: Output) -> str:
+    return (
+        f"where it {output.why_stopped}" if output.stopped else f"with exit code {output.exit_code}"
+    )
 
 
 def summed_up(checks: Sequence[Verdict], where: str, others: Sequence[Verdict] = ()) -> Verdict:
