@@ -5,13 +5,17 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from taskpact.forges.github import GitHubForge
 from taskpact.forges.protocol import RepoAddress
 from taskpact.settings import GitHubSettings, Settings
 from taskpact.web.app import web_app
+from taskpact.web.manifest import private_host
 from taskpact.web.setup import setup_router
+from tests.support.browser import browser
 from tests.support.github import FakeGitHub
+from tests.support.serving import serve
 
 LINK = "/setup?token=the-token"
 ANSWERS = {"organization": "acme", "name": "Acme Pact", "public_url": "https://pact.example.test/"}
@@ -181,3 +185,44 @@ async def test_credentials_outlive_a_failure_to_start(open_site):
     site = open_site(starts=False)
     assert "restart it before you install" in (await site.get(await visit_github(site))).text
     assert (site.data_dir / "github-app.pem").exists()
+
+
+@pytest.mark.parametrize(
+    ("host", "private"),
+    [
+        *((host, True) for host in ("10.0.0.5", "100.64.0.1", "[fd00::1]", "nas", "pact.local.")),
+        *((host, False) for host in ("140.82.112.3", "pact.example.com", "local.example.com")),
+    ],
+)
+def test_which_addresses_are_private(host, private):
+    assert bool(private_host(f"http://{host}:8000")) is private
+
+
+@pytest.mark.slow
+def test_a_private_address_is_pointed_out_and_every_way_back_keeps_the_answers(hub, tmp_path):
+    settings = Settings(data_dir=tmp_path, github={"api_url": hub.api_url, "web_url": hub.url})
+    with serve(web_app(setup_router(settings, "the-token", None))) as url, browser() as page:
+        name, address = page.get_by_label("App name"), page.get_by_label("Public URL")
+        onward = page.get_by_role("button", name="Continue")
+        page.goto(url + LINK)
+        name.fill("Acme & Co")
+        address.fill("http://192.168.1.20:8000")
+        onward.click()
+        expect(page.get_by_role("alert")).to_contain_text("GitHub cannot reach 192.168.1.20")
+
+        page.go_back()
+        expect(address).to_have_value("http://192.168.1.20:8000")
+        address.fill("https://pact.example.test")
+        onward.click()
+        expect(page.locator("dl")).to_contain_text("https://pact.example.test/webhooks/github")
+        assert page.get_by_role("alert").count() == 0
+
+        page.get_by_role("link", name="Back").click()
+        expect(name).to_have_value("Acme & Co")
+        name.fill("Acme")
+        onward.click()
+        page.route(f"{hub.url}/**", lambda route: route.fulfill(body="The name is taken."))
+        page.get_by_role("button", name="Register on GitHub").click()
+        expect(page.locator("body")).to_have_text("The name is taken.")
+        page.go_back()
+        expect(name).to_have_value("Acme")

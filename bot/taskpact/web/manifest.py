@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from taskpact.forges.github.manifest import shipped
 
 MAX_NAME = 34  # GitHub's limit
+_PRIVATE_NAMES = (".local", ".internal", ".lan", ".home", ".corp", ".intranet", ".home.arpa")
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Answers:
     public_url: str = ""  # empty: no webhook, only polling
 
     @classmethod
-    def from_form(cls, body: bytes) -> "Answers":
-        form = {key: value.strip() for key, value in parse_qsl(body.decode(errors="replace"))}
+    def from_form(cls, encoded: bytes) -> "Answers":
+        form = {key: value.strip() for key, value in parse_qsl(encoded.decode(errors="replace"))}
         return cls(
             organization=form.get("organization", "").removeprefix("@"),
             name=form.get("name", ""),
@@ -73,6 +74,16 @@ def url_problem(url: str) -> str | None:
             f"GitHub cannot reach {host}. Give the address of a proxy or tunnel, or leave it empty."
         )
     return None
+
+
+def private_host(url: str) -> str | None:
+    """Such an address is not refused: a GitHub Enterprise Server may share its network."""
+    host = (urlsplit(url).hostname or "").rstrip(".")
+    try:
+        private = not ip_address(host).is_global
+    except ValueError:
+        private = "." not in host or host.endswith(_PRIVATE_NAMES)
+    return host if private and host else None
 
 
 def _is_local(host: str) -> bool:

@@ -5,6 +5,7 @@ import json
 import secrets
 from collections import deque
 from collections.abc import Awaitable, Callable
+from dataclasses import asdict
 from urllib.parse import urlencode
 
 import structlog
@@ -15,7 +16,7 @@ from taskpact.forges.protocol import ForgeError, Unavailable
 from taskpact.settings import APP_RECORD, Settings
 from taskpact.web import credentials
 from taskpact.web.app import READ, Diverted
-from taskpact.web.manifest import MAX_NAME, Answers, url_problem
+from taskpact.web.manifest import MAX_NAME, Answers, private_host, url_problem
 from taskpact.web.pages import notice, page
 
 log = structlog.get_logger()
@@ -52,9 +53,12 @@ class _Setup:
             raise Diverted(obstacle)
 
     async def ask(self, request: Request) -> Response:
+        if "name" in request.query_params:  # the operator has come back
+            return _form(Answers.from_form(request.url.query.encode()), {})
         here = _browser_url(request)
-        answers = Answers(public_url="" if url_problem(here) else here)
-        return _form(answers, {})
+        return _form(
+            Answers(public_url="" if url_problem(here) or private_host(here) else here), {}
+        )
 
     async def confirm(self, request: Request) -> Response:
         answers = Answers.from_form(await request.body())
@@ -67,6 +71,8 @@ class _Setup:
             "setup/confirm.html",
             answers=answers,
             manifest=manifest,
+            private_host=private_host(answers.public_url),
+            back=f"?{urlencode({'token': self._token} | asdict(answers))}",
             poll_seconds=self._settings.poll_seconds,
             manifest_json=json.dumps(manifest),
             action=f"{target}?{urlencode({'state': state})}",
