@@ -4,12 +4,10 @@ import csv
 import io
 import json
 import re
-import shutil
-from contextlib import contextmanager
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from taskpact.demo.model import call, failure, reply
 from taskpact.store.records import records_of
@@ -18,6 +16,7 @@ from taskpact_policies.evidence import Usage
 from taskpact_policies.telemetry import figures
 from tests.support import shop
 from tests.support.bot import wait_for
+from tests.support.browser import browser
 from tests.support.cli import taskpact
 from tests.support.features import DIAMOND
 from tests.support.shop import APPROVE, ECHO, FINISH, FIX, FULL
@@ -64,18 +63,6 @@ def day(world):
     world.replies()
     world.task_path = f"/tasks/github:{world.repo.id}/1/t-42"
     return world
-
-
-@contextmanager
-def browser(**context):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium, args=quiet) as chrome,
-    ):
-        yield chrome.new_context(**context).new_page()
 
 
 def test_the_token_guards_all_and_the_figures_say_what_happened(day, monkeypatch):
@@ -189,7 +176,7 @@ def test_on_a_dark_phone_by_keyboard_hostile_text_is_text_and_the_board_is_live(
         page.goto(day.bot.url)
         page.get_by_label("Web token").fill(TOKEN)
         page.keyboard.press("Enter")
-        expect(page.locator("h2").first).to_have_text("Needs a person")
+        expect(page.locator("h2").first).to_have_text("Needs a person 5")
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(16, 20, 19)"
 
         while HOSTILE not in page.evaluate("document.activeElement.closest('a')?.innerText ?? ''"):

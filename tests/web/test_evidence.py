@@ -29,7 +29,7 @@ def test_a_link_opens_one_tasks_logs_and_only_the_token_opens_transcripts(world,
         assert "half-even" in client.get(log).text
 
         operator = {"Authorization": f"Bearer {TOKEN}"}
-        [run] = re.findall(r'href="(/runs/\w+)', client.get(path, headers=operator).text)
+        [run] = set(re.findall(r'href="(/runs/\w+)', client.get(path, headers=operator).text))
         shut = [run, "/", "/stats", "/api/tasks", "/logs/999", path.replace("/1/", f"/{other}/")]
         assert {client.get(one + key).status_code for one in shut} == {401}
         assert client.get(f"{path}?key=é").status_code == 401

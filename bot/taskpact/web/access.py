@@ -34,11 +34,12 @@ class Access:
 
     async def for_people(self, request: Request, token: str | None = None) -> None:
         """A link's token is traded for a cookie, which takes it out of the address."""
-        if self.is_admitted(request):
-            return
         if self._fits(token or ""):
             raise Diverted(self._admit(request))
-        raise Diverted(page("board/sign_in.html", 401, wrong=token is not None))
+        if not self.is_admitted(request):
+            raise Diverted(page("board/sign_in.html", 401, wrong=token is not None))
+        if token is not None:
+            raise Diverted(_without_token(request))
 
     async def sign_in(self, request: Request) -> Response:
         """The form posts to the page that was asked for, and so comes back to it."""
@@ -51,15 +52,18 @@ class Access:
             else page("board/sign_in.html", 401, wrong=True)
         )
 
+    async def sign_out(self) -> Response:
+        response = RedirectResponse("/", 303)
+        response.delete_cookie(COOKIE, httponly=True)
+        return response
+
     def is_admitted(self, request: Request) -> bool:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         cookie = unquote(request.cookies.get(COOKIE, ""))
         return self._fits(bearer if scheme.lower() == "bearer" else cookie)
 
     def _admit(self, request: Request) -> Response:
-        query = request.url.remove_query_params("token").query
-        response = RedirectResponse(request.url.path + (f"?{query}" if query else ""), 303)
-        secure = request.url.scheme == "https"
+        response, secure = _without_token(request), request.url.scheme == "https"
         response.set_cookie(
             COOKIE, quote(self._token), COOKIE_SECONDS, secure=secure, httponly=True
         )
@@ -67,3 +71,8 @@ class Access:
 
     def _fits(self, given: str) -> bool:
         return bool(given) and secrets.compare_digest(given.encode(), self._token.encode())
+
+
+def _without_token(request: Request) -> Response:
+    query = request.url.remove_query_params("token").query
+    return RedirectResponse(request.url.path + (f"?{query}" if query else ""), 303)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 from typing import cast, get_args
@@ -9,6 +10,7 @@ from typing import cast, get_args
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import PlainTextResponse
 
+from taskpact.store.columns import TITLES, Columns
 from taskpact.store.records import Row, usage_of
 from taskpact.store.transcripts import Transcripts
 from taskpact.store.views import Views
@@ -16,30 +18,26 @@ from taskpact.web.access import Access
 from taskpact.web.app import READ
 from taskpact.web.drawings import graph, plot
 from taskpact.web.guests import MAX_NUMBER, Guests
+from taskpact.web.logs import failures, labelled
 from taskpact.web.pages import HEADERS, notice, page
 from taskpact.web.queries import Offset
-from taskpact_policies.lifecycle.contract import Terms
-from taskpact_policies.lifecycle.model import WHOLE, Pact, Task
+from taskpact.web.standing import spec_of, standing
+from taskpact_policies.lifecycle.model import WHOLE
 from taskpact_policies.lifecycle.runs import Outcome
-from taskpact_policies.lifecycle.status import change_status
 from taskpact_policies.phrases import count
+from taskpact_policies.redact import clip
 from taskpact_policies.spec.digest import as_yaml
 from taskpact_policies.telemetry import By, figures, shown
 
-COLUMNS = {
-    "Needs a person": ("blocked", "planning_mismatch", "pending_human", "invalid"),
-    "Ready to merge": ("verified",),
-    "In progress": ("running", "verifying", "queued"),
-    "Finished": ("done", "cancelled"),
-}
 INCIDENTS = {
     "echo_rejection": "echo rejection",
     "scope_violation": "scope violation",
     "guard_trip": "guard trip",
     "stuck": "loop",
 }
-PER_STATE = 15
+PER_COLUMN = 25
 PER_PAGE = 100
+MAX_SHOWN_BYTES = 8000
 
 
 def board_router(views: Views, access: Access, forge_urls: Mapping[str, str]) -> APIRouter:
@@ -56,6 +54,7 @@ def board_router(views: Views, access: Access, forge_urls: Mapping[str, str]) ->
     for path, (show, guard) in pages.items():
         router.add_api_route(path, show, methods=READ, dependencies=[Depends(guard)])
         router.add_api_route(path, access.sign_in, methods=["POST"])
+    router.add_api_route("/sign-out", access.sign_out, methods=["POST"])
     return router
 
 
@@ -63,21 +62,28 @@ class _Board:
     def __init__(self, views: Views, forge_urls: Mapping[str, str]) -> None:
         self._views, self._forge_urls = views, forge_urls
 
-    def columns(self, offset: Offset, repo: str = "", state: str | None = None) -> Response:
-        most = PER_PAGE if state else PER_STATE
-        columns = {
-            title: {name: self._views.tasks(repo, name, most + 1, offset) for name in states}
-            for title, states in ({state: (state,)} if state else COLUMNS).items()
-        }
-        return self._page("columns", repo, columns=columns, most=most, offset=offset, state=state)
+    def columns(
+        self, offset: Offset, repo: str = "", state: str = "", column: str = ""
+    ) -> Response:
+        found = Columns(self._views.database, repo, state)
+        counts, pact_of = found.counts(), cache(self._views.pact)
+        names = [column] if column in TITLES else [n for n in TITLES if n in counts or not state]
+        most = PER_PAGE if len(names) == 1 else PER_COLUMN
+        cards = {name: found.cards(name, most, offset) for name in names}
+        for card in (*cards.get("person", ()), *cards.get("ready", ())):
+            if pact := pact_of(card["repo"], card["number"]):
+                card |= {"now": standing(pact, card["key"]), "errors": pact.errors}
+        onward = {"repo": repo, "state": state, "offset": offset + most}
+        return self._page("columns", repo, titles=TITLES, counts=counts, cards=cards, onward=onward)
 
     def task(self, request: Request, repo: str, number: int, key: str) -> Response:
         pact = self._views.pact(repo, min(number, MAX_NUMBER))
-        if not pact or not _has_page(pact, key):
+        if not pact or not (now := standing(pact, key)):
             return notice(404, "No such task", "It may have left its spec.")
         task, change = pact.tasks.get(key), pact.changes.get(key) or pact.changes.get(WHOLE)
-        runs = self._views.runs(repo, number, change.key) if change else []
-        tasks = [task] if task else pact.listed()
+        runs = list(map(_entry, self._views.runs(repo, number, change.key) if change else []))
+        halted = now.state == "blocked"
+        evidence = now.evidence or (change.work.evidence if change else None)
         return self._page(
             "task",
             request.query_params.get("repo", ""),  # the filter, which shares the path's name
@@ -86,21 +92,28 @@ class _Board:
             forge_url=self._forge_urls.get(pact.ref.forge),
             task=task,
             change=change,
-            now=change_status(pact, change) if change else None,
+            now=now,
+            failures=failures(evidence, runs, self._excerpt) if halted else [],
             contract=pact.contract(change) if change else None,
-            terms=[(one, terms) for one in tasks if (terms := _terms(one))],
+            specs=[s for one in ([task] if task else pact.listed()) if (s := spec_of(pact, one))],
             as_yaml=as_yaml,
             graph=graph(pact) if pact.feature else None,
             plot=plot(runs),
-            runs=list(map(_entry, runs)),
+            runs=runs,
             usage=usage_of(runs) if task else self._views.usage(repo, number),
         )
 
-    def log(self, log_id: int) -> Response:
+    def log(self, request: Request, log_id: int) -> Response:
+        """A browser gets a page, since a phone would shrink plain text."""
         row = self._views.log(min(log_id, MAX_NUMBER))
         if not row:
             return notice(404, "No such log", "Logs are kept for `keep_days`.")
-        return PlainTextResponse(f"$ {row['command']}\n{row['text']}", headers=HEADERS)
+        log = labelled(row)
+        if "text/html" in request.headers.get("accept", "") and "raw" not in request.query_params:
+            run = Transcripts(self._views.database).run(log["run"])
+            return self._page("log", "", guest=request.state.guest, log=log, run=run)
+        label = f"# {log['status']} {log['where']}\n" if log["status"] else ""
+        return PlainTextResponse(f"{label}$ {log['command']}\n{log['text']}", headers=HEADERS)
 
     def transcript(self, run_id: str) -> Response:
         transcripts = Transcripts(self._views.database)
@@ -115,18 +128,13 @@ class _Board:
         charts = [list(group) for _, group in groupby(found, attrgetter("name"))]
         return self._page("stats", repo, charts=charts, by=grouping, shown=shown)
 
+    def _excerpt(self, log_id: int) -> str:
+        row = self._views.log(log_id)
+        return clip(row["text"], MAX_SHOWN_BYTES) if row else ""
+
     def _page(self, name: str, repo: str, /, **values: object) -> Response:
         shared = {"repos": self._views.repos(), "repo": repo, "guest": ""} | values
         return page(f"board/{name}.html", **shared, clock=self._views.database.clock())
-
-
-def _has_page(pact: Pact, key: str) -> bool:
-    listed = any(task.key == key for task in pact.listed())
-    return listed or key in pact.changes or (key == WHOLE and bool(pact.errors))
-
-
-def _terms(task: Task) -> Terms | None:
-    return task.approval.terms if task.approval else task.live or task.previous
 
 
 def _entry(run: Row) -> Row:
@@ -134,5 +142,6 @@ def _entry(run: Row) -> Row:
     return run | {
         "outcome": Outcome.model_validate_json(run["outcome"]) if run["outcome"] else None,
         "usage": usage_of([run]),
+        "logs": list(map(labelled, run["logs"])),
         "incidents": [count(noted[kind], noun) for kind, noun in INCIDENTS.items() if noted[kind]],
     }

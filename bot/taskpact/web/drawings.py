@@ -1,6 +1,5 @@
 """Coordinates for the board's two drawings. The templates turn them into SVG."""
 
-from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -9,7 +8,6 @@ from taskpact_policies.lifecycle.model import Pact
 from taskpact_policies.lifecycle.status import status
 
 WIDTH, HEIGHT = 600, 160
-COLUMN, ROW = 190, 64
 
 
 def plot(runs: list[Row]) -> dict[str, Any] | None:
@@ -34,32 +32,22 @@ def plot(runs: list[Row]) -> dict[str, Any] | None:
     return {"sessions": drawn, "top": top, "turns": count, "width": WIDTH, "height": HEIGHT}
 
 
-def graph(pact: Pact) -> dict[str, Any] | None:
-    """Each task one column to the right of the last that it depends on."""
+def graph(pact: Pact) -> dict[str, Any]:
+    """A row for each task, below those that it needs. Edges arc beside the rows, in the open."""
     tasks = {task.key: task for task in pact.listed()}
-    needs = {
-        key: [n.lower() for n in task.terms.task.depends_on if n.lower() in tasks]
-        if task.terms
-        else []
-        for key, task in tasks.items()
-    }
+    after = {key: task.terms.task.depends_on if task.terms else () for key, task in tasks.items()}
+    needs = {key: [n.lower() for n in after[key] if n.lower() in tasks] for key in tasks}
     try:
         order = list(TopologicalSorter(needs).static_order())
     except CycleError:  # a finished task keeps the dependencies of an older spec
-        return None
-    depth: dict[str, int] = {}
-    filled: Counter[int] = Counter()
-    nodes: dict[str, dict[str, Any]] = {}
-    for key in order:
-        depth[key] = column = max((depth[other] + 1 for other in needs[key]), default=0)
-        place = {"x": column * COLUMN + 2, "y": filled[column] * ROW + 2}
-        nodes[key] = {"task": tasks[key], "state": status(pact, tasks[key]).state, **place}
-        filled[column] += 1
+        order = list(tasks)
+    middle = {key: row + 0.5 for row, key in enumerate(order)}
+    edges = [(middle[other], middle[key]) for key in order for other in needs[key]]
+    longest = max((abs(end - start) for start, end in edges), default=1)
     return {
-        "nodes": nodes.values(),
-        "edges": [(nodes[other], nodes[key]) for key in order for other in needs[key]],
-        "width": len(filled) * COLUMN - 36,
-        "height": max(filled.values(), default=0) * ROW - 12,
+        "nodes": [(tasks[key], status(pact, tasks[key]).state, after[key]) for key in order],
+        # A longer edge swings wider, as a share of the margin.
+        "edges": [(start, end, (abs(end - start) / longest) ** 0.7) for start, end in edges],
     }
 
 

@@ -25,8 +25,9 @@ class Guests:
 
     async def _admit(self, request: Request, repo: str, number: int) -> None:
         key, request.state.guest = request.query_params.get("key", ""), ""
-        guest = key and not self._access.is_admitted(request)
+        token = request.query_params.get("token")
+        guest = key and token is None and not self._access.is_admitted(request)
         if guest and await run_in_threadpool(self._links.opens, key, repo, number):
             request.state.guest = f"?key={key}"
         else:
-            await self._access.for_people(request, request.query_params.get("token"))
+            await self._access.for_people(request, token)

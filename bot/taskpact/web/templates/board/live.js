@@ -1,16 +1,81 @@
-// Redraws the page when it has changed, keeping the focus and whatever is unfolded.
-let shown = document.querySelector("main").innerHTML;
-setInterval(async () => {
-  if (document.hidden || document.activeElement.closest("form, pre") || String(getSelection())) return;
-  const reply = await fetch(location.href).catch(() => null);
-  document.getElementById("stale").textContent = reply?.ok ? "" : "Not live: the server does not answer.";
-  if (!reply?.ok) return;
-  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main");
-  if (fresh.innerHTML === shown) return;
-  shown = fresh.innerHTML;
-  const focused = document.activeElement.id;
-  const unfolded = [...document.querySelectorAll("details[open]")].map((details) => details.id);
-  document.querySelector("main").replaceWith(fresh);
-  for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
-  document.getElementById(focused)?.focus({ preventScroll: true });
-}, 3000);
+// Keeps the page current by changing only what differs, so focus, selection, folds and scroll stay.
+const main = document.querySelector("main");
+const REFUSALS = {
+  401: "you are signed out. Reload the page to sign in",
+  404: "what this page shows no longer exists",
+};
+let shown = "";
+let lastHeard = new Date();
+
+function patch(node, fresh, byId) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return;
+  }
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  // A child is known by its id, wherever it was. Those with none pair up in order, by kind.
+  const spare = {};
+  for (const old of node.childNodes) if (!old.id) (spare[old.nodeName] ??= []).push(old);
+  const pairs = [...fresh.childNodes].map((child) => {
+    const old = child.id ? byId.get(child.id) : spare[child.nodeName]?.shift();
+    return [old?.nodeName === child.nodeName ? old : child.cloneNode(), child];
+  });
+  const kept = new Set(pairs.map(([old]) => old));
+  for (const old of [...node.childNodes]) if (!kept.has(old)) old.remove();
+  let next = node.firstChild;
+  for (const [old, child] of pairs) {
+    if (old === next) next = next.nextSibling;
+    else node.insertBefore(old, next);
+    patch(old, child, byId);
+  }
+}
+
+function redraw(fresh) {
+  const focused = document.activeElement;
+  const selection = getSelection();
+  const { anchorNode, anchorOffset, focusNode, focusOffset } = selection;
+  const selected = String(selection);
+  const scrolled = [...main.querySelectorAll("pre")].map((pre) => [pre, pre.scrollTop]);
+  patch(main, fresh, new Map([...main.querySelectorAll("[id]")].map((one) => [one.id, one])));
+  // What had to move has lost these.
+  for (const [pre, top] of scrolled) if (pre.scrollTop !== top) pre.scrollTop = top;
+  if (document.activeElement !== focused) focused.focus({ preventScroll: true });
+  const holds = (node, offset) => node.isConnected && offset <= (node.length ?? node.childNodes.length);
+  if (selected && selected !== String(selection) && holds(anchorNode, anchorOffset) && holds(focusNode, focusOffset)) {
+    selection.setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
+  }
+}
+
+// Gives the reason why the page is not live, if there is one.
+async function refresh() {
+  let html;
+  try {
+    const reply = await fetch(location.href, { signal: AbortSignal.timeout(15000) });
+    if (!reply.ok) return REFUSALS[reply.status] ?? `the server answers with error ${reply.status}`;
+    html = await reply.text();
+  } catch {
+    return "the server does not answer";
+  }
+  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("main");
+  if (!fresh) return "something other than Taskpact answers. Reload the page";
+  if (fresh.innerHTML !== shown) redraw(fresh);
+  [shown, lastHeard] = [fresh.innerHTML, new Date()];
+}
+
+async function keepLive() {
+  try {
+    if (document.hidden) return;
+    const why = await refresh();
+    const notice = why ? `Not live since ${lastHeard.toLocaleTimeString()}: ${why}.` : "";
+    const stale = document.getElementById("stale");
+    if (stale.textContent !== notice) stale.textContent = notice;
+  } finally {
+    setTimeout(keepLive, 3000);
+  }
+}
+setTimeout(keepLive, 3000);
