@@ -1,20 +1,20 @@
-"""Figures about tasks, each with its sample size and a 95% interval."""
+"""Figures about tasks, each with its sample size, and a 95% interval for a mean or a rate."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from math import sqrt
-from statistics import fmean, stdev
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Literal, NamedTuple
 
 from taskpact_policies.evidence import Usage
 from taskpact_policies.gates import BASE_TIP_GATE
+from taskpact_policies.intervals import around_mean, around_rate
 from taskpact_policies.value import Value
 
-Z = 1.96
-# Student's t by degrees of freedom; between entries, the wider one holds.
-T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57, 7: 2.36, 10: 2.23, 20: 2.09, 60: 2.0}
-
 By = Literal["lane", "workflow", "kind"]
+# All that the figures need of some tasks. Amounts are whole billionths, so that a task can be added
+# and taken away any number of times without drift.
+Sums = Counter[str]
+BILLION = 10**9
 
 
 class Record(NamedTuple):
@@ -26,13 +26,20 @@ class Record(NamedTuple):
     first_pass: dict[str, bool]
     seconds_to_verified: float | None
     reverted: bool | None  # None until it is merged
+    delivered: bool
 
 
 class Figure(Value):
+    """A mean per task or a rate, with its 95% interval from `low` to `high`; or an amount of USD.
+
+    `value` is null if there is no data. It is also null for an amount that includes a request of
+    unknown price, and then `low` is the part that is known.
+    """
+
     group: str
     name: str
     label: str
-    unit: Literal["mean", "rate"]
+    unit: Literal["mean", "rate", "usd"]
     n: int
     value: float | None = None
     low: float | None = None
@@ -45,6 +52,7 @@ def _count(name: str) -> Callable[[Record], float | None]:
 
 Metric = tuple[str, Literal["mean", "rate"], Callable[[Record], float | None]]
 METRICS: dict[str, Metric] = {
+    "delivered": ("Tasks delivered", "rate", lambda t: t.delivered),
     "sessions": ("Sessions", "mean", _count("session")),
     "checkpoints": ("Checkpoints", "mean", _count("checkpoint")),
     "guard_trips": (
@@ -84,47 +92,80 @@ METRICS: dict[str, Metric] = {
     ),
     "reverted": ("Reverted after merge", "rate", lambda t: t.reverted),
 }
+AMOUNTS = {"usd_total": "Total spent", "usd_per_delivered": "Cost per delivered task"}
+LEADING = ("delivered", *AMOUNTS)
 
 
-def figures(records: Sequence[Record], by: By | None = None) -> list[Figure]:
-    groups: dict[str, list[Record]] = {}
-    for record in records:
-        groups.setdefault(record.groups[by] if by else "all", []).append(record)
-    return figures_of(dict(sorted(groups.items())))
+def sums_of(record: Record) -> Sums:
+    sums = spent(record.usage)
+    sums.update(tasks=1, delivered=int(record.delivered))
+    for name, (_, _, measure) in METRICS.items():
+        if (value := measure(record)) is not None:
+            amount = round(value * BILLION)
+            sums.update({f"{name}.n": 1, f"{name}.sum": amount, f"{name}.squares": amount**2})
+    return sums
 
 
-def figures_of(groups: dict[str, list[Record]]) -> list[Figure]:
-    found = []
-    for name, (label, unit, measure) in METRICS.items():
-        for group, records in groups.items():
-            values = [float(value) for value in map(measure, records) if value is not None]
-            figure = Figure(group=group, name=name, label=label, unit=unit, n=len(values))
-            if values:
-                low, high = (_wilson if unit == "rate" else _around_mean)(values)
-                figure = figure.but(value=fmean(values), low=low, high=high)
-            found.append(figure)
-    return found
+def spent(usage: Usage) -> Sums:
+    return Counter(spent=round(usage.usd * BILLION), unpriced=usage.unpriced)
+
+
+def figures(groups: Mapping[str, Sums]) -> list[Figure]:
+    return [
+        (_amount if name in AMOUNTS else _estimate)(name, group, sums)
+        for name in dict.fromkeys([*LEADING, *METRICS])
+        for group, sums in groups.items()
+    ]
 
 
 def shown(figure: Figure) -> str:
-    def number(value: float) -> str:
-        return f"{value:.0%}" if figure.unit == "rate" else f"{value:,.{0 if value >= 100 else 2}f}"
+    return " ".join(filter(None, [worded(figure), remark(figure)]))
 
+
+def worded(figure: Figure) -> str:
+    if figure.value is not None:
+        return _number(figure, figure.value)
+    if figure.low is not None:
+        return "price unknown"
+    return "none delivered" if figure.name == "usd_per_delivered" else "no data"
+
+
+def remark(figure: Figure) -> str:
+    """How far its value can be trusted."""
     if figure.value is None:
-        return "no data"
-    known = figure.low is not None and figure.high is not None
-    interval = f" [{number(figure.low or 0)}, {number(figure.high or 0)}]" if known else ""
-    return f"{number(figure.value)}{interval}, n={figure.n}"
+        known = figure.low or 0
+        return f"(at least {_number(figure, known)})" if known >= 0.01 else ""
+    if figure.low is None or figure.high is None:
+        return f"(n={figure.n})"
+    return f"[{_number(figure, figure.low)}, {_number(figure, figure.high)}] (n={figure.n})"
 
 
-def _wilson(values: Sequence[float]) -> tuple[float | None, float | None]:
-    n, rate = len(values), fmean(values)
-    middle, spread = rate + Z**2 / (2 * n), Z * sqrt(rate * (1 - rate) / n + Z**2 / (4 * n**2))
-    return max((middle - spread) / (1 + Z**2 / n), 0), min((middle + spread) / (1 + Z**2 / n), 1)
+def _number(figure: Figure, value: float) -> str:
+    if figure.unit == "usd":
+        return Usage(usd=value).price
+    return f"{value:.0%}" if figure.unit == "rate" else f"{value:,.{0 if value >= 100 else 2}f}"
 
 
-def _around_mean(values: Sequence[float]) -> tuple[float | None, float | None]:
-    if (n := len(values)) < 2:
-        return None, None
-    spread = T[max(freedom for freedom in T if freedom < n)] * stdev(values) / sqrt(n)
-    return max(fmean(values) - spread, 0), fmean(values) + spread
+def _amount(name: str, group: str, sums: Sums) -> Figure:
+    n = sums["tasks" if name == "usd_total" else "delivered"]
+    figure = partial(Figure, group=group, name=name, label=AMOUNTS[name], unit="usd", n=n)
+    if not (shares := 1 if name == "usd_total" else n):
+        return figure()
+    usd = sums["spent"] / (shares * BILLION)
+    return figure(low=usd) if sums["unpriced"] else figure(value=usd)
+
+
+def _estimate(name: str, group: str, sums: Sums) -> Figure:
+    label, unit, _ = METRICS[name]
+    n, total, squares = (sums[f"{name}.{part}"] for part in ("n", "sum", "squares"))
+    figure = partial(Figure, group=group, name=name, label=label, unit=unit, n=n)
+    if not n:
+        return figure()
+    mean = total / (n * BILLION)
+    if unit == "rate":
+        low, high = around_rate(mean, n)
+    elif n > 1:
+        low, high = around_mean(mean, (n * squares - total**2) / (n * (n - 1) * BILLION**2), n)
+    else:
+        return figure(value=mean)
+    return figure(value=mean, low=low, high=high)

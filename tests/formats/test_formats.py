@@ -16,6 +16,7 @@ from taskpact_policies.spec.digest import digest
 from tests.formats.make_sample import STATES
 from tests.support import shop
 from tests.support.cli import taskpact
+from tests.support.totals import check_totals
 
 SAMPLES = sorted(Path(__file__).parent.glob("*.sql"))
 
@@ -58,6 +59,13 @@ def test_each_task_opens_whole_in_its_state_and_under_its_digest(stored):
             assert (states or ["invalid"] * bool(pact.errors)) == [state]
             for terms in (task.live for task in pact.listed()):
                 assert digest(terms.shared, terms.task) == terms.digest
+
+
+def test_what_was_stored_counts_in_the_figures(stored):
+    with closing(Database.open(f"sqlite:///{stored}")) as database:
+        totals = check_totals(database)
+    counted = {key[1]: sums["count"] for key, sums in totals.items() if key[0] == "tasks"}
+    assert counted == dict(query(stored, "SELECT state, count(*) FROM tasks GROUP BY state"))
 
 
 def test_a_queued_job_and_a_waiting_task_carry_on(stored, world):

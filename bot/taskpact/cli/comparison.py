@@ -1,6 +1,7 @@
 """Each spec under each of two configurations, in a clone and a data folder of its own."""
 
 import tempfile
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -14,10 +15,10 @@ from taskpact.store.database import Database
 from taskpact.store.views import Views
 from taskpact.workspace.checkout import git
 from taskpact_policies.spec.schema import Defaults, Spec
-from taskpact_policies.telemetry import Record
+from taskpact_policies.telemetry import Sums
 
 
-def run_both(folder: Path, repo: Path, first: Path, second: Path) -> dict[str, list[Record]]:
+def run_both(folder: Path, repo: Path, first: Path, second: Path) -> dict[str, Sums]:
     """They take turns, so that a provider's bad hour weighs on both."""
     defaults = committed_defaults(repo)
     specs = [
@@ -32,12 +33,12 @@ def run_both(folder: Path, repo: Path, first: Path, second: Path) -> dict[str, l
     sides = {name: load_settings(file, file_wins=True) for name, file in files.items()}
     if lacking := [name for name, settings in sides.items() if not settings.lanes]:
         raise SettingsError(f"{lacking[0]} sets no lane.")
-    records: dict[str, list[Record]] = {name: [] for name in sides}
+    sums: dict[str, Sums] = {name: Counter() for name in sides}
     for number, (spec, text) in enumerate(specs, 1):
         for name, settings in sides.items():
             typer.echo(f"Spec {number} of {len(specs)}, under {name}", err=True)
-            records[name] += _run(settings, repo, spec, text, defaults)
-    return records
+            sums[name].update(_run(settings, repo, spec, text, defaults))
+    return sums
 
 
 def _spec(file: Path, defaults: Defaults) -> tuple[Spec, str]:
@@ -47,7 +48,7 @@ def _spec(file: Path, defaults: Defaults) -> tuple[Spec, str]:
     return reading.spec, text
 
 
-def _run(settings: Settings, repo: Path, spec: Spec, text: str, defaults: Defaults) -> list[Record]:
+def _run(settings: Settings, repo: Path, spec: Spec, text: str, defaults: Defaults) -> Sums:
     with tempfile.TemporaryDirectory(prefix="taskpact-compare-") as scratch:
         clone, data = Path(scratch, "repo"), Path(scratch, "data")
         git(repo, "clone", "--quiet", ".", str(clone), failure=f"{repo} cannot be cloned.")
@@ -61,4 +62,4 @@ def _run(settings: Settings, repo: Path, spec: Spec, text: str, defaults: Defaul
         screen.run(settings.model_copy(update=own), clone, spec, text, defaults)
         [file] = data.glob("local/*/*/taskpact.db")
         with closing(Database(f"sqlite:///{file}")) as database:
-            return Views(database).records()
+            return Views(database).sums().get("all", Counter())

@@ -55,7 +55,8 @@ def print_figures(figures: Sequence[Figure], as_json: bool, as_csv: bool) -> Non
         rows = [
             [label, *map(shown, group)] for label, group in groupby(figures, attrgetter("label"))
         ]
-        print_table(["Per task [95% interval]", *dict.fromkeys(f.group for f in figures)], rows)
+        print_table(["Figure [95% interval]", *dict.fromkeys(f.group for f in figures)], rows)
+        typer.echo("Money spent on failed tasks is included. Other counts are means per task.")
     else:
         typer.echo("No task has run yet.")
 

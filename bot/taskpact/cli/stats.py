@@ -47,12 +47,12 @@ def stats(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Print figures about the server's tasks, with sample sizes and intervals."""
+    """Print how many of the server's tasks were delivered, at what cost, and other figures."""
     from taskpact.cli.figures import print_figures, stored
     from taskpact_policies.telemetry import figures
 
     with trying(), stored(config, repo) as views:
-        print_figures(figures(views.records(repo), by), as_json, as_csv)
+        print_figures(figures(views.sums(repo, by)), as_json, as_csv)
 
 
 def compare(
@@ -68,7 +68,7 @@ def compare(
     """Run a folder of specs under two settings files, and print their figures side by side."""
     from taskpact.cli.comparison import run_both
     from taskpact.cli.figures import print_figures
-    from taskpact_policies.telemetry import figures_of
+    from taskpact_policies.telemetry import figures
 
     with trying():
-        print_figures(figures_of(run_both(specs, repo, first, second)), as_json, as_csv)
+        print_figures(figures(run_both(specs, repo, first, second)), as_json, as_csv)

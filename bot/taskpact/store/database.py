@@ -18,6 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from taskpact.settings import SettingsError
 from taskpact.store import tables
+from taskpact.store.totals import recount_all
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 # A process that stalls inside a transaction must not keep its locks from the others.
@@ -61,6 +62,16 @@ class Database:
     def reading(self) -> Connection:
         return self.engine.connect()
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """For reads that must all see the same moment. It holds up no writer."""
+        with self.reading() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An insert that takes `on_conflict_...` clauses."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
@@ -92,6 +103,8 @@ class Database:
                     f"{max(known)}. Upgrade Taskpact, or restore a backup. Nothing was changed."
                 )
             command.upgrade(config, "head")
+            if found != max(known):  # another format may have counted otherwise, or not at all
+                recount_all(connection)
 
     def close(self) -> None:
         self.engine.dispose()

@@ -5,7 +5,9 @@ from math import ceil
 from sqlalchemy import Connection, select, update
 
 from taskpact.store.database import Database
+from taskpact.store.inbox import LOCK_REPO
 from taskpact.store.tables import finished, meta, runs, tasks
+from taskpact.store.totals import recount
 from taskpact_policies.annealing import Setback
 from taskpact_policies.history import Past
 from taskpact_policies.lifecycle.model import Pact
@@ -61,6 +63,8 @@ def note_annealed(database: Database, name: str, now: float) -> None:
 
 
 def note_reverts(database: Database, repo: str, pulls: set[int]) -> None:
-    merged = update(tasks).filter_by(repo=repo, state="done").where(tasks.c.pr.in_(pulls))
+    merged = update(tasks).filter_by(repo=repo, state="done", reverted=False)
+    marked = merged.where(tasks.c.pr.in_(pulls)).values(reverted=True).returning(tasks.c.number)
     with database.writing() as connection:
-        connection.execute(merged.values(reverted=True))
+        connection.execute(LOCK_REPO, {"at_repo": repo})
+        recount(connection, repo, list(connection.scalars(marked)))

@@ -15,6 +15,7 @@ from taskpact.store.history import remember
 from taskpact.store.journal import index_tasks, note_event
 from taskpact.store.ledger import charge
 from taskpact.store.tables import CLAIMING, pacts, presses, pulls, runs
+from taskpact.store.totals import recount
 from taskpact.store.transcripts import write_turn
 from taskpact.store.waiters import join_line
 from taskpact_policies.lifecycle.admission import Supply
@@ -80,6 +81,7 @@ class Pacts:
                 connection.execute(delete(presses).where(here, presses.c.key.in_(pressed)))
             self._save(connection, before, after)
             index_tasks(connection, after, now)
+            recount(connection, lease.ref.repo_key, [lease.ref.number])
         if after.runs != before.runs:
             self.queue.nudge()
         return after
@@ -90,6 +92,7 @@ class Pacts:
             before = self._lock(connection, ref)
             after = record(before, [event], self.database.clock())
             self._save(connection, before, after)
+            _recount_if_a_run_closed(connection, before, after)
         return after
 
     def report(self, ref: Ref, event: RunEvent, *, wake: bool) -> Pact:
@@ -110,6 +113,7 @@ class Pacts:
                 connection.execute(
                     ended.values(ending=event.outcome.name, outcome=event.outcome.model_dump_json())
                 )
+            _recount_if_a_run_closed(connection, before, after)
             if wake:
                 inbox.wake(self.database, connection, [(ref.repo_key, ref.number)])
         return after
@@ -207,6 +211,11 @@ class Pacts:
 def _load(connection: Connection, ref: Ref) -> Pact | None:
     document = connection.scalar(_DOCUMENT, inbox.place(ref))
     return Pact.model_validate_json(document) if document else None
+
+
+def _recount_if_a_run_closed(connection: Connection, before: Pact, after: Pact) -> None:
+    if {run.id for run in before.runs} - {run.id for run in after.runs}:
+        recount(connection, after.ref.repo_key, [after.ref.number])
 
 
 def _neighbours(connection: Connection, ref: Ref) -> list[Claim]:

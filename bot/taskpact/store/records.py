@@ -1,10 +1,14 @@
 """From the rows of one issue to what the figures count: a record per task that has run."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
+from sqlalchemy import func
+
+from taskpact.store import tables
 from taskpact_policies.evidence import Usage
 from taskpact_policies.gates import BASE_TIP_GATE, FIRST_GATE
 from taskpact_policies.lifecycle.model import WHOLE
@@ -14,6 +18,12 @@ Row = dict[str, Any]
 Groups = Mapping[Any, list[Row]]
 CAUSES = {"provider": "provider", "infrastructure": "infrastructure"} | dict.fromkeys(
     ("failed", "rejected", "guard_failed", "silent"), "code"
+)
+_RUN = tables.runs.c
+USAGE = [_RUN[name] for name in Usage().model_dump()]
+# The two endings mean that a worker took the run, and handed it back untouched.
+STARTED = _RUN.started_at.is_not(None) & func.coalesce(_RUN.ending, "").not_in(
+    ["recalled", "delayed"]
 )
 
 
@@ -25,15 +35,24 @@ def records_of(rows: list[Row], of_change: Groups, of_run: Groups) -> Iterator[R
 
     # The tasks of a spec in a PR share one change, which counts once.
     changes = {row["change"]: row for row in rows}
-    whole = record(changes.pop(WHOLE)) if WHOLE in changes and len(changes) > 1 else None
+    whole = changes.pop(WHOLE) if WHOLE in changes and len(changes) > 1 else None
     tried = [
         row for row in changes.values() if of_change[row["repo"], row["number"], row["change"]]
     ]
-    for n, row in enumerate(tried):
+    for n, task in enumerate(map(record, tried)):
+        if whole and (whole["reverted"] or whole["state"] == "cancelled"):
+            task = task._replace(delivered=False)
         if not whole:
-            yield record(row)
+            yield task
         else:
-            yield record(row)._replace(reverted=None) if n else _with_whole(record(row), whole)
+            yield task._replace(reverted=None) if n else _with_whole(task, record(whole))
+
+
+def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
+    groups, key_of = defaultdict(list), itemgetter(*keys)
+    for row in rows:
+        groups[key_of(row)].append(row)
+    return groups
 
 
 def usage_of(runs: list[Row]) -> Usage:
@@ -77,4 +96,5 @@ def _record(task: Row, own: list[Row], of_run: Groups) -> Record:
         first_pass=first,
         seconds_to_verified=task["verified_at"] and task["verified_at"] - task["requested_at"],
         reverted=task["reverted"] if task["state"] == "done" else None,
+        delivered=task["state"] in ("verified", "done") and not task["reverted"],
     )

@@ -186,6 +186,22 @@ tasks = Table(
     Index("tasks_by_state", "state", "updated_at"),
 )
 
+# Derived from the tasks, runs and events: what each issue counts for, and each repository's sum.
+subtotals = Table(
+    "subtotals",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("document", Text, nullable=False),
+)
+
+totals = Table(
+    "totals",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("document", Text, nullable=False),
+)
+
 events = Table(
     "events",
     metadata,

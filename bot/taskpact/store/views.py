@@ -1,24 +1,18 @@
 """Read-only questions, for the board, the API and the command line."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from operator import itemgetter
-from typing import Any
+from collections import Counter, defaultdict
+from typing import get_args
 
 from sqlalchemy import Executable, func, select
 
 from taskpact.store.database import Database
-from taskpact.store.records import Row, records_of, usage_of
+from taskpact.store.records import STARTED, USAGE, Row, grouped, usage_of
+from taskpact.store.subtotals import Totals
 from taskpact.store.tables import events, logs, pacts, repos, runners, runs, tasks, wakes
+from taskpact.store.totals import current_totals
 from taskpact_policies.evidence import Usage
 from taskpact_policies.lifecycle.model import Pact
-from taskpact_policies.telemetry import Record
-
-_USAGE = [runs.c[name] for name in Usage().model_dump()]
-# The two endings mean that a worker took the run, and handed it back untouched.
-_STARTED = runs.c.started_at.is_not(None) & func.coalesce(runs.c.ending, "").not_in(
-    ["recalled", "delayed"]
-)
+from taskpact_policies.telemetry import By, Sums
 
 
 class Views:
@@ -44,58 +38,48 @@ class Views:
     def runs(self, repo: str, number: int, change: str) -> list[Row]:
         """Those that started, each with its `events` and the names of its `logs`."""
         mine = select(runs).filter_by(repo=repo, number=number, change=change)
-        found = self._all(mine.where(_STARTED).order_by(runs.c.opened_at))
+        found = self._all(mine.where(STARTED).order_by(runs.c.opened_at))
         ids = [run["id"] for run in found]
         noted = self._all(select(events).where(events.c.run.in_(ids)).order_by(events.c.id))
         names = select(logs.c.id, logs.c.run, logs.c.command).where(logs.c.run.in_(ids))
-        by_run = _grouped(noted, "run"), _grouped(self._all(names.order_by(logs.c.id)), "run")
+        by_run = grouped(noted, "run"), grouped(self._all(names.order_by(logs.c.id)), "run")
         return [
             run | {"events": by_run[0][run["id"]], "logs": by_run[1][run["id"]]} for run in found
         ]
 
     def usage(self, repo: str, number: int) -> Usage:
         """Of all runs of an issue."""
-        query = select(*_USAGE).filter_by(repo=repo, number=number)
+        query = select(*USAGE).filter_by(repo=repo, number=number)
         return usage_of(self._all(query))
 
     def log(self, log_id: int) -> Row | None:
         query = select(logs, runs.c.repo, runs.c.number).join(runs, runs.c.id == logs.c.run)
         return next(iter(self._all(query.where(logs.c.id == log_id))), None)
 
-    def records(self, repo: str | None = None) -> list[Record]:
-        started = select(
-            *runs.c["id", "repo", "number", "change", "kind", "lane", "ending"], *_USAGE
-        )
-        of_change = _grouped(
-            self._all(started.where(_STARTED).order_by(runs.c.opened_at)),
-            "repo",
-            "number",
-            "change",
-        )
-        counted = select(events.c.run, events.c.kind).where(events.c.kind != "turn")
-        of_run = _grouped(self._all(counted), "run")
-        issues = _grouped(self.tasks(repo, limit=2**31 - 1), "repo", "number")
-        return [
-            record for rows in issues.values() for record in records_of(rows, of_change, of_run)
-        ]
+    def sums(self, repo: str | None = None, by: By | None = None) -> dict[str, Sums]:
+        """For each group of tasks. `repo` is a name."""
+        keys = [key for key, name in self.repos().items() if name.lower() == (repo or "").lower()]
+        with self.database.snapshot() as connection:
+            totals = current_totals(connection, keys if repo else None)
+        groups: dict[str, Sums] = defaultdict(Counter)
+        for (subject, *labels), sums in totals.items():
+            if subject == "figures":
+                groups[labels[get_args(By).index(by)] if by else "all"].update(sums)
+        usage = [sums for key, sums in totals.items() if key[0] == "usage"]
+        for name in ("spent", "unpriced"):
+            # A plan is of no task, and so of no group, but it was paid for.
+            if not by and (amount := sum(sums[name] for sums in usage)):
+                groups["all"][name] = amount
+        return dict(sorted(groups.items()))
 
-    def gauges(self) -> dict[str, list[Row]]:
-        count = func.count().label("value")
-        sums = (func.sum(runs.c[name]).label(name) for name in Usage().model_dump())
-        return {
-            "tasks": self._all(select(tasks.c.state, count).group_by(tasks.c.state)),
-            "runs": self._all(
-                select(runs.c.kind, runs.c.ending, count).group_by(runs.c.kind, runs.c.ending)
-            ),
-            "events": self._all(
-                select(events.c.kind, count).where(events.c.kind != "turn").group_by(events.c.kind)
-            ),
-            "usage": self._all(
-                select(runs.c.lane, *sums).where(runs.c.lane > "").group_by(runs.c.lane)
-            ),
-            "passes": self._all(select(count).select_from(wakes)),
-            "runners": self._all(select(count).select_from(runners)),
-        }
+    def gauges(self) -> Totals:
+        with self.database.snapshot() as connection:
+            totals = current_totals(connection)
+            for table in (wakes, runners):
+                count = connection.execute(select(func.count()).select_from(table)).scalar_one()
+                totals[(table.name,)]["count"] = count
+        totals.pop(("usage", ""), None)  # of the runs that need no model
+        return totals
 
     def _all(self, query: Executable) -> list[Row]:
         with self.database.reading() as connection:
@@ -106,10 +90,3 @@ def listed(row: Row) -> Row:
     """A task as `/api/tasks` and `taskpact status` give it."""
     keys = ("number", "task_id", "title", "state", "reason", "pr", "updated_at")
     return {"forge": row["repo"].partition(":")[0], "repo": row["name"]} | {k: row[k] for k in keys}
-
-
-def _grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
-    groups, key_of = defaultdict(list), itemgetter(*keys)
-    for row in rows:
-        groups[key_of(row)].append(row)
-    return groups

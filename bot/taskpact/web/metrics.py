@@ -7,39 +7,45 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from taskpact.store.records import Row
+from taskpact.store.subtotals import Totals
+from taskpact_policies.telemetry import BILLION
 
-# Name: its kind, its help, the query that it comes from, that query's column, and its labels.
+# Name: its kind, its help, its subject among the totals, which of that one's sums, and its labels.
 FAMILIES = {
-    "tasks": (GaugeMetricFamily, "Tasks by state.", "tasks", "value", ["state"]),
-    "passes_owed": (GaugeMetricFamily, "Passes due or waiting.", "passes", "value", []),
-    "runners": (GaugeMetricFamily, "Processes with a heartbeat.", "runners", "value", []),
-    "runs": (GaugeMetricFamily, "Runs by kind and ending.", "runs", "value", ["kind", "ending"]),
+    "tasks": (GaugeMetricFamily, "Tasks by state.", "tasks", "count", ["state"]),
+    "passes_owed": (GaugeMetricFamily, "Passes due or waiting.", "wakes", "count", []),
+    "runners": (GaugeMetricFamily, "Processes with a heartbeat.", "runners", "count", []),
+    "runs": (GaugeMetricFamily, "Runs by kind and ending.", "runs", "count", ["kind", "ending"]),
     "events": (
         CounterMetricFamily,
         "Sessions, checkpoints and trips.",
         "events",
-        "value",
+        "count",
         ["kind"],
     ),
     "prompt_tokens": (CounterMetricFamily, "Prompt tokens.", "usage", "prompt_tokens", ["lane"]),
     "output_tokens": (CounterMetricFamily, "Output tokens.", "usage", "output_tokens", ["lane"]),
-    "cost_usd": (CounterMetricFamily, "Cost, where known.", "usage", "usd", ["lane"]),
+    "cost_usd": (CounterMetricFamily, "Cost, where known.", "usage", "spent", ["lane"]),
     "unpriced_requests": (CounterMetricFamily, "Of unknown price.", "usage", "unpriced", ["lane"]),
 }
 
 
+class Metrics(Response):
+    media_type = CONTENT_TYPE_LATEST
+
+    def render(self, content: Totals) -> bytes:
+        return generate_latest(_Stored(content))
+
+
 class _Stored(Collector):
-    def __init__(self, gauges: dict[str, list[Row]]) -> None:
-        self._gauges = gauges
+    def __init__(self, gauges: Totals) -> None:
+        self._gauges = sorted(gauges.items())
 
     def collect(self) -> Iterator[Metric]:
-        for name, (kind, about, query, column, labels) in FAMILIES.items():
+        for name, (kind, about, subject, part, labels) in FAMILIES.items():
             family = kind(f"taskpact_{name}", about, labels=labels)
-            for row in self._gauges[query]:
-                family.add_metric([row[label] or "none" for label in labels], float(row[column]))
+            for key, sums in self._gauges:
+                if key[0] == subject:
+                    value = sums[part] / (BILLION if part == "spent" else 1)
+                    family.add_metric([label or "none" for label in key[1:]], value)
             yield family
-
-
-def metrics(gauges: dict[str, list[Row]]) -> Response:
-    return Response(generate_latest(_Stored(gauges)), media_type=CONTENT_TYPE_LATEST)

@@ -1,4 +1,4 @@
-"""The line of jobs that wait for a lane, and transcripts."""
+"""The line of jobs that wait for a lane, transcripts, and running totals."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -26,3 +26,14 @@ def upgrade() -> None:
         sa.Column("document", sa.Text(), nullable=False),
     )
     op.create_index("transcripts_by_run", "transcripts", ["run"])
+    op.create_table(
+        "subtotals",
+        sa.Column("repo", sa.Text(), primary_key=True),
+        sa.Column("number", sa.BigInteger(), primary_key=True),
+        sa.Column("document", sa.Text(), nullable=False),
+    )
+    op.create_table(
+        "totals",
+        sa.Column("repo", sa.Text(), primary_key=True),
+        sa.Column("document", sa.Text(), nullable=False),
+    )
