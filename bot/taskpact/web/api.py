@@ -1,16 +1,17 @@
-"""What programs ask for: the tasks, the metrics and a sign of life."""
+"""What programs ask for: the tasks, the figures, the metrics and a sign of life."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from taskpact.store.views import Views, listed
 from taskpact.web.access import Access
-from taskpact.web.app import READ
-from taskpact.web.metrics import metrics
+from taskpact.web.metrics import Metrics
+from taskpact.web.openapi import Api
 from taskpact.web.pages import HEADERS
-from taskpact.web.queries import KnownState, Limit, Offset
+from taskpact.web.queries import Grouping, KnownState, Limit, Offset, RepoName
+from taskpact_policies.telemetry import Figure, figures
 
 
 class ListedTask(BaseModel):
@@ -29,27 +30,45 @@ class TaskList(BaseModel):
     tasks: list[ListedTask]
 
 
+class Stats(BaseModel):
+    figures: list[Figure]
+
+
 class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
 def api_router(views: Views, access: Access) -> APIRouter:
-    router, guarded = APIRouter(), [Depends(access.for_programs)]
+    api = Api(access)
 
-    @router.api_route("/api/tasks", methods=READ, dependencies=guarded)
+    @api.get("/api/tasks")
     def tasks(
-        response: Response, state: KnownState, limit: Limit, offset: Offset, repo: str = ""
+        response: Response, state: KnownState, limit: Limit, offset: Offset, repo: RepoName = ""
     ) -> TaskList:
+        """The latest to change first. `updated_at` is in seconds since the epoch."""
         response.headers.update(HEADERS)
         rows = views.tasks(repo, state, limit, offset)
         return TaskList(tasks=[ListedTask(**listed(row)) for row in rows])
 
-    @router.api_route("/metrics", methods=READ, dependencies=guarded)
-    def scrape() -> Response:
-        return metrics(views.gauges())
+    @api.get("/api/stats")
+    def stats(response: Response, by: Grouping, repo: RepoName = "") -> Stats:
+        """`delivered`, `usd_total` and `usd_per_delivered` come first, once anything has run."""
+        response.headers.update(HEADERS)
+        return Stats(figures=figures(views.sums(repo, by)))
 
-    @router.api_route("/healthz", methods=READ)
+    @api.get("/metrics", response_class=Metrics)
+    def metrics() -> Response:
+        """In Prometheus's text format, for all runners."""
+        return Metrics(views.gauges())
+
+    @api.get("/healthz", public=True)
     async def health() -> Health:
+        """A sign of life."""
         return Health()
 
-    return router
+    @api.get("/openapi.json")
+    def description() -> dict[str, Any]:
+        """This document."""
+        return api.description()
+
+    return api.router

@@ -16,7 +16,7 @@ class Diverted(Exception):
 
 def web_app(*routers: APIRouter) -> FastAPI:
     app = FastAPI(
-        openapi_url=None,
+        openapi_url=None,  # the API serves its own, behind the token
         exception_handlers={Diverted: _divert, HTTPException: _in_plain_text},
         # A trace would record addresses, and some of ours hold a token.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
