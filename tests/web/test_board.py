@@ -10,10 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from taskpact.demo.model import call, failure, reply
-from taskpact.store.records import records_of
 from taskpact.store.views import Views
-from taskpact_policies.evidence import Usage
-from taskpact_policies.telemetry import figures
 from tests.support import shop
 from tests.support.bot import wait_for
 from tests.support.browser import browser
@@ -127,43 +124,8 @@ def test_every_card_opens_and_abandoned_work_still_counts(world):
     with httpx.Client(base_url=world.bot.url, headers={"Authorization": f"Bearer {TOKEN}"}) as web:
         cards = re.findall(r'class="card" id="(.*?)"', web.get("/").text)
         assert [web.get(card).status_code for card in cards] == [200] * 3
-    [record] = Views(world.bot.services.pacts.database).records()
-    assert (record.usage.prompt_tokens, record.groups["workflow"]) == (1000, "lean")
-
-
-def test_a_feature_is_no_task_and_counts_once():
-    def row(change):
-        times = {"verified_at": 60, "requested_at": 0, "reverted": change == "*", "state": "done"}
-        return {
-            "repo": "r",
-            "number": 1,
-            "change": change,
-            "interventions": 0,
-            "workflow": "lean",
-            "kind": None,
-            **times,
-        }
-
-    def run(kind, ending):
-        return {
-            "id": "",
-            "kind": kind,
-            "ending": ending,
-            "lane": "default",
-            **dict(Usage(prompt_tokens=10)),
-        }
-
-    task = [run("session", "finished"), run("verifier", "failed")]
-    whole = [run("verifier", "passed"), run("integration", "passed")]
-    runs = {("r", 1, "*"): whole, ("r", 1, "a"): task, ("r", 1, "b"): task}
-    found = figures(list(records_of([*map(row, "*ab")], runs, {"": []})), "lane")
-    assert {f.group for f in found} == {"default"}
-    assert {f.name: (f.value, f.n) for f in found}.items() >= {
-        "first_pass_acceptance": (0, 2),
-        "first_pass_integration": (1, 1),
-        "prompt_tokens": (30, 2),
-        "reverted": (1, 1),
-    }.items()
+    [(workflow, sums)] = Views(world.bot.services.pacts.database).sums(by="workflow").items()
+    assert (workflow, sums["tasks"], sums["prompt_tokens.sum"]) == ("lean", 1, 1000 * 10**9)
 
 
 @pytest.mark.slow

@@ -3,9 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
-from itertools import groupby
-from operator import attrgetter
-from typing import cast, get_args
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import PlainTextResponse
@@ -22,12 +19,12 @@ from taskpact.web.logs import failures, labelled
 from taskpact.web.pages import HEADERS, notice, page
 from taskpact.web.queries import Offset
 from taskpact.web.standing import spec_of, standing
+from taskpact.web.stats import stats_values
 from taskpact_policies.lifecycle.model import WHOLE
 from taskpact_policies.lifecycle.runs import Outcome
 from taskpact_policies.phrases import count
 from taskpact_policies.redact import clip
 from taskpact_policies.spec.digest import as_yaml
-from taskpact_policies.telemetry import By, figures, shown
 
 INCIDENTS = {
     "echo_rejection": "echo rejection",
@@ -112,8 +109,7 @@ class _Board:
         if "text/html" in request.headers.get("accept", "") and "raw" not in request.query_params:
             run = Transcripts(self._views.database).run(log["run"])
             return self._page("log", "", guest=request.state.guest, log=log, run=run)
-        label = f"# {log['status']} {log['where']}\n" if log["status"] else ""
-        return PlainTextResponse(f"{label}$ {log['command']}\n{log['text']}", headers=HEADERS)
+        return PlainTextResponse(f"$ {log['command']}\n{log['text']}", headers=HEADERS)
 
     def transcript(self, run_id: str) -> Response:
         transcripts = Transcripts(self._views.database)
@@ -123,10 +119,7 @@ class _Board:
         return self._page("transcript", "", run=run, usage=usage_of([run]), turns=turns)
 
     def stats(self, repo: str = "", by: str = "") -> Response:
-        grouping = cast(By, by) if by in get_args(By) else None
-        found = figures(self._views.records(repo), grouping)
-        charts = [list(group) for _, group in groupby(found, attrgetter("name"))]
-        return self._page("stats", repo, charts=charts, by=grouping, shown=shown)
+        return self._page("stats", repo, **stats_values(self._views, repo, by))
 
     def _excerpt(self, log_id: int) -> str:
         row = self._views.log(log_id)
