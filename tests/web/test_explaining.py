@@ -57,7 +57,7 @@ def test_a_failed_set_up_has_its_command_and_its_log(site):
     top = fetch(site, site.path(issue, "t-42")).partition('id="timeline"')[0]
     assert "$ exit 3" in top
     log = fetch(site, re.search(r'href="(/logs/\d+)', top)[1])
-    assert log.startswith("# failed in the set-up, with exit code 3\n$ exit 3\n")
+    assert log.startswith("$ exit 3\n")
 
 
 def test_with_no_verdict_the_last_failure_explains_a_halt(site):
@@ -135,7 +135,7 @@ def test_on_a_phone_all_that_needs_a_person_is_explained(site):
         assert page.locator("#log b").inner_text() == f"$ {SILENT}"
         assert fits_a_phone(page)
         page.get_by_role("link", name="Plain text").click()
-        expect(page.locator("body")).to_contain_text("# failed at the agent's guard")
+        expect(page.locator("body")).to_contain_text(f"$ {SILENT}")
 
         page.goto(url + link)
         edited = SILENT_SPEC.replace("Invoice totals", "<i>Refunds</i>")

@@ -175,6 +175,8 @@ class Pacts:
         for number, head in _links(after).items() - _links(before).items():
             link = {"repo": ref.repo_key, "number": number, "pact": ref.number, "head": head}
             self.database.put(connection, pulls, link, "head")
+        if dropped := _links(before).keys() - _links(after).keys():  # a command there may be unread
+            inbox.wake(self.database, connection, ((ref.repo_key, n) for n in dropped))
         remember(connection, before, after, now)
         if set(claims(before)) - set(held) or progress_of(before) != progress_of(after):
             waiting = select(pacts.c.number).filter_by(repo=ref.repo_key, waiting=True)

@@ -141,7 +141,7 @@ def _lay_out(pact: Pact, spec: Spec) -> None:
         if change.claimed or change.head or change.run
     }
     for change in kept.values():
-        free = spec.tasks and not (base_branch.is_rooted(change) or pact.is_inner(change))
+        free = spec.tasks and not (base_branch.is_rooted(change) or change.base == feature_branch)
         if free and change.base != base:  # what its worktree holds was built on the old one
             change.base, change.checkpoint, change.generation = base, None, change.generation + 1
     if sum(bool(task.live) for task in tasks) > 1 or WHOLE in kept:

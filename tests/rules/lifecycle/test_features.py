@@ -146,3 +146,10 @@ def test_a_budget_far_below_what_similar_tasks_used_gets_a_warning(tasks, turns,
     comment = status_comment(feature().see(events.HistorySeen(past)).pact)
     assert ("The budget of `A` is far below what 3 similar tasks" in comment) == warns
     assert "budget of `B`" not in comment
+
+
+def test_a_claimed_task_stays_in_its_feature_through_a_broken_spec():
+    life = Life(DIAMOND).approve()
+    life.pact.changes["a"].claimed = True
+    life.edit(DIAMOND.replace("goal:", "gaol:")).edit(DIAMOND)
+    assert life.pact.is_inner(life.pact.changes["a"])
