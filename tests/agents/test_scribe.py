@@ -20,6 +20,16 @@ def test_an_edit_shows_as_a_diff_and_no_secret_is_kept():
     assert diff[2].startswith("@@ -1,2 +1,2 @@\n x\n-y\n+") and "s3cret" not in diff[2]
 
 
+def test_nothing_that_a_call_does_is_hidden():
+    taken, lines = Scribe([]), [f"line {n}" for n in range(6000)]
+    taken.call("bash", json.dumps({"command": "rm x #\rls"}))
+    old = "\n".join(lines)
+    taken.call("edit", json.dumps({"old": old, "new": old.replace("line 3000", "other")}))
+    command, _, diff = shown(taken)
+    assert command[2] == r"command: rm x #\rls"
+    assert "\n-line 3000\n+other\n" in diff[2]
+
+
 def test_a_transcript_is_bounded_and_says_so(monkeypatch):
     monkeypatch.setattr(scribe, "MAX_SESSION_BYTES", 50_000)
     taken = Scribe([])
@@ -54,8 +64,9 @@ EARLIER = [{"role": "assistant", "content": "Old."}, {"role": "user", "content":
 )  # fmt: skip
 def test_a_programs_own_calls_are_read_from_its_next_request(messages):
     taken = Scribe([])
-    take_down({"messages": [*EARLIER, *messages]}, taken, {"ask"})
-    take_down({"input": "A bare prompt."}, taken, ())
+    taken.called.add("ask")
+    take_down({"messages": [*EARLIER, *messages]}, taken)
+    take_down({"input": "A bare prompt."}, taken)
     assert shown(taken) == [
         ("said", "", "Look."),
         ("call", "sh", "cmd: ls"),

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import pytest
@@ -40,6 +41,9 @@ def test_a_short_spec_starts_from_its_base_and_is_never_merged_into_it(desk, mod
     assert (code, task["state"]) == (0, "verified")
     [session] = json.loads(taskpact("logs", "T-42", "--local", "repo", "--json").stdout)["runs"]
     assert (session["ending"], len(session["turns"])) == ("finished", 3)
+    os.utime(next(desk.rglob("taskpact.db")), (0, 0))
+    run()
+    assert taskpact("logs", "T-42", "--local", "repo").exit_code == 2
     assert (
         git(repo, "merge-base", "main", task["branch"]) == base == git(repo, "rev-parse", "release")
     )

@@ -111,3 +111,12 @@ def test_after_each_commit_of_a_seeded_story(monkeypatch, seed, shape):
     monkeypatch.setattr(World, "_point", checked)
     simulate(seed, shape=shape)
     assert {("tasks", "running"), ("tasks", "done"), ("events", "checkpoint")} <= seen
+
+
+def test_the_first_server_counts_what_an_older_one_wrote_after_the_migration(database):
+    lease, _ = leases(database, 1)
+    work(database, lease, 0)
+    with database.writing() as connection:
+        connection.execute(update(tables.runs).values(usd=1.5))
+    database.take_over()
+    assert {f.name: f.value for f in figures(Views(database).sums())}["usd_total"] == 3

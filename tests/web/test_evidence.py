@@ -30,7 +30,7 @@ def test_a_link_opens_one_tasks_logs_and_only_the_token_opens_transcripts(world,
 
         operator = {"Authorization": f"Bearer {TOKEN}"}
         [run] = set(re.findall(r'href="(/runs/\w+)', client.get(path, headers=operator).text))
-        shut = [run, "/", "/stats", "/api/tasks", "/logs/999", path.replace("/1/", f"/{other}/")]
+        shut = [run, "/", "/stats", "/api/tasks", path.replace("/1/", f"/{other}/")]
         assert {client.get(one + key).status_code for one in shut} == {401}
         assert client.get(f"{path}?key=é").status_code == 401
 
@@ -44,4 +44,5 @@ def test_a_link_opens_one_tasks_logs_and_only_the_token_opens_transcripts(world,
 
         Retention(world.bot.services.pacts.database).strip([run.removeprefix("/runs/")])
         assert "It has been pruned" in client.get(run, headers=operator).text
+        assert client.get(f"/logs/999{key}").status_code == 404
         assert "There is no transcript for `1`" in taskpact("logs", "1").stderr

@@ -1,6 +1,7 @@
 """Takes down a session, redacted and within bounds."""
 
 import json
+import re
 from collections.abc import Sequence
 from difflib import unified_diff
 from typing import Any
@@ -11,20 +12,27 @@ from taskpact_policies.transcript import Entry, Kind
 
 MAX_ENTRY_BYTES = 20_000
 MAX_SESSION_BYTES = 2_000_000
+MAX_COMPARED_BYTES = 200_000
 MAX_TURN_ENTRIES = 200
+CROWDED = "[The rest of this turn is left out.]"
 FULL = "[The transcript is full. From here on it has only each turn's tokens and cost.]"
 # What an edit replaces, and with what, as the built-in agent and Claude Code name them.
 _EDITS = (("old", "new"), ("old_string", "new_string"), ("", "content"))
+_UNSEEN = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 
 
 class Scribe:
     def __init__(self, secrets: Sequence[str]) -> None:
         self._secrets, self._room = secrets, MAX_SESSION_BYTES
         self._entries: list[Entry] = []
+        self.called: set[str] = set()  # in this turn
 
     def note(self, kind: Kind, text: str, name: str = "") -> None:
-        if self._room <= 0 or len(self._entries) >= MAX_TURN_ENTRIES or not (text.strip() or name):
+        if self._room <= 0 or len(self._entries) > MAX_TURN_ENTRIES or not (text.strip() or name):
             return
+        if len(self._entries) == MAX_TURN_ENTRIES:
+            kind, name, text = "told", "", CROWDED
+        text = readable(text) if kind in ("result", "refusal") else text
         entry = Entry(kind=kind, name=self._safe(name)[:100], text=self._safe(text))
         self._room -= len(entry.text.encode()) + len(entry.name)
         self._entries.append(entry if self._room > 0 else Entry(kind="told", text=FULL))
@@ -32,7 +40,9 @@ class Scribe:
     def call(self, name: str, arguments: str) -> None:
         given = _fields(arguments)
         old, new = next(((a, b) for a, b in _EDITS if b in given), ("", ""))
-        sides = [self._safe(str(given.pop(side, ""))).splitlines() for side in (old, new) if new]
+        whole = (str(given.pop(side, "")) for side in (old, new) if new)
+        sides = [self._safe(side, MAX_COMPARED_BYTES).split("\n") if side else [] for side in whole]
+        self.called.add(name)
         texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in given.items()}
         self.note("call", "\n".join(f"{k}: {v}" if k else v for k, v in texts.items()), name)
         if sides:
@@ -40,11 +50,13 @@ class Scribe:
 
     def take(self) -> tuple[Entry, ...]:
         taken, self._entries = tuple(self._entries), []
+        self.called = set()
         return taken
 
-    def _safe(self, text: str) -> str:
-        plain = readable(text.encode(errors="replace").decode())
-        return excerpt(plain, self._secrets, MAX_ENTRY_BYTES)
+    def _safe(self, text: str, max_bytes: int = MAX_ENTRY_BYTES) -> str:
+        """Control characters are spelt out, since they could hide what a command does."""
+        kept = excerpt(text.encode(errors="replace").decode(), self._secrets, max_bytes)
+        return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], kept)
 
 
 def _fields(arguments: str) -> dict[str, Any]:

@@ -3,8 +3,9 @@
 import asyncio
 import hashlib
 import json
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from taskpact.flow.services import Services, Signals
 from taskpact.forges.local import LocalForge
 from taskpact.server.machine import machine
 from taskpact.settings import Settings, SettingsError
+from taskpact.store.database import Database
+from taskpact.store.transcripts import Transcripts
 from taskpact.workspace.checkout import git, top_of
 from taskpact_policies.lifecycle.model import Pact, Ref
 from taskpact_policies.spec.schema import Spec
@@ -61,6 +64,7 @@ async def local_run(
     top = top_of(repo)
     git(top, "rev-parse", "--verify", "HEAD", failure=f"{top} has no commit yet.")
     folder, number, base = _place(settings.data_dir, top, spec)
+    await asyncio.to_thread(_prune_others, settings)
     own = {
         "data_dir": folder,
         "database_url": None,
@@ -76,6 +80,15 @@ async def local_run(
         yield LocalRun(*running, forge, ref)
         mirror, remote = running.repos.mirror(ref.repo_key), await forge.remote()
         await mirror.delete(remote, list(await mirror.remote_refs(remote, f"{run_refs(ref)}*")))
+
+
+def _prune_others(settings: Settings) -> None:
+    """Each local task has a database of its own, which no server ever looks at."""
+    for file in settings.data_dir.glob("local/*/*/taskpact.db"):
+        if file.stat().st_mtime < time.time() - settings.keep_days * 86400:
+            with closing(Database.open(f"sqlite:///{file}")) as database:
+                Transcripts(database).drop_all()
+            file.touch()
 
 
 def _place(data_dir: Path, top: Path, spec: Spec) -> tuple[Path, int, str]:

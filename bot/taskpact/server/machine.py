@@ -48,6 +48,7 @@ async def machine(
         home = stack.enter_context(_occupy(settings.data_dir))
         database = await asyncio.to_thread(Database.open, settings.database())
         stack.callback(database.close)
+        await asyncio.to_thread(database.take_over)
         runner, runners = new_runner(home), Runners(database)
         jobs = Jobs(database.url, runner)
         services = Services(

@@ -88,9 +88,7 @@ class Database:
             return str(connection.scalar(query))
 
     def migrate(self) -> None:
-        with self.writing() as connection:
-            if not self.is_sqlite:  # several machines may start at once
-                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+        with self._alone() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             known = {
@@ -105,6 +103,21 @@ class Database:
             command.upgrade(config, "head")
             if found != max(known):  # another format may have counted otherwise, or not at all
                 recount_all(connection)
+
+    def take_over(self) -> None:
+        """The first release keeps no totals, and may have served on after a command migrated."""
+        counted = select(tables.meta.c.value).filter_by(name="counted")
+        with self._alone() as connection:
+            if not connection.scalar(counted):
+                recount_all(connection)
+                self.put(connection, tables.meta, {"name": "counted", "value": "yes"})
+
+    @contextmanager
+    def _alone(self) -> Iterator[Connection]:
+        with self.writing() as connection:
+            if not self.is_sqlite:  # several machines may start at once
+                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            yield connection
 
     def close(self) -> None:
         self.engine.dispose()

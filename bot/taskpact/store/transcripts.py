@@ -1,6 +1,6 @@
 """Each session's turns, kept for as long as its logs."""
 
-from sqlalchemy import Connection, String, cast, exists, func, or_, select
+from sqlalchemy import Connection, String, cast, delete, exists, func, or_, select
 
 from taskpact.store.database import Database
 from taskpact.store.records import Row
@@ -35,6 +35,10 @@ class Transcripts:
         query = query.where(func.lower(repos.c.name) == repo.lower()) if repo else query
         with self._database.reading() as connection:
             return list(map(dict, connection.execute(query.order_by(runs.c.opened_at)).mappings()))
+
+    def drop_all(self) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(transcripts))
 
     def turns(self, run_id: str) -> list[WrittenTurn]:
         query = select(transcripts.c.document).filter_by(run=run_id).order_by(transcripts.c.id)

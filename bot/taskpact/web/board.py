@@ -14,7 +14,7 @@ from taskpact.store.views import Views
 from taskpact.web.access import Access
 from taskpact.web.app import READ
 from taskpact.web.drawings import graph, plot
-from taskpact.web.guests import MAX_NUMBER, Guests
+from taskpact.web.guests import MAX_NUMBER, Guests, no_such_log
 from taskpact.web.logs import failures, labelled
 from taskpact.web.pages import HEADERS, notice, page
 from taskpact.web.queries import Offset
@@ -104,7 +104,7 @@ class _Board:
         """A browser gets a page, since a phone would shrink plain text."""
         row = self._views.log(min(log_id, MAX_NUMBER))
         if not row:
-            return notice(404, "No such log", "Logs are kept for `keep_days`.")
+            return no_such_log()
         log = labelled(row)
         if "text/html" in request.headers.get("accept", "") and "raw" not in request.query_params:
             run = Transcripts(self._views.database).run(log["run"])

@@ -1,13 +1,19 @@
 """Who may see one issue's page and logs: the operator, and whoever has that issue's link."""
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from taskpact.store.links import Links
 from taskpact.store.views import Views
 from taskpact.web.access import Access
+from taskpact.web.app import Diverted
+from taskpact.web.pages import notice
 
 MAX_NUMBER = 2**31 - 1
+
+
+def no_such_log() -> Response:
+    return notice(404, "No such log", "Logs are kept for `keep_days`.")
 
 
 class Guests:
@@ -21,6 +27,8 @@ class Guests:
 
     async def for_log(self, request: Request, log_id: int) -> None:
         row = await run_in_threadpool(self._views.log, min(log_id, MAX_NUMBER))
+        if not row and "key" in request.query_params:
+            raise Diverted(no_such_log())
         await self._admit(request, *((row["repo"], row["number"]) if row else ("", 0)))
 
     async def _admit(self, request: Request, repo: str, number: int) -> None:

@@ -115,7 +115,7 @@ class ExternalAgent:
         else:
             self._asked = True
             if supervisor.in_turn:  # else this request repeats one that failed
-                take_down(exchange.body, supervisor.scribe, supervisor.offered())
+                take_down(exchange.body, supervisor.scribe)
             await _take_turn(supervisor, upstream, exchange)
 
 

@@ -1,7 +1,7 @@
 """What a program did since its last request, as its next one tells, in any of the three formats."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import dropwhile, takewhile
 from typing import Any
@@ -11,8 +11,9 @@ from taskpact.agents.scribe import Scribe
 Part = dict[str, Any]
 
 
-def take_down(body: Part, scribe: Scribe, ours: Collection[str]) -> None:
-    """Calls of `ours` are taken down where they are answered."""
+def take_down(body: Part, scribe: Scribe) -> None:
+    """Calls of our own tools were taken down as they were answered."""
+    ours = set(scribe.called)
     with suppress(AttributeError, LookupError, TypeError, RecursionError):  # it may send anything
         known = set()
         for part in _latest(body.get("messages") or body["input"]):
