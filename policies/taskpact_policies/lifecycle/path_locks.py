@@ -20,7 +20,7 @@ def share_paths(pact: Pact, neighbours: Sequence[Claim]) -> None:
             taken.add(f"`{claim.task_id}` of issue {claim.number}", scope)
     for change in sorted(pact.changes.values(), key=lambda change: not change.holds_paths):
         change.waits_for, taken = None, by_branch[target_of(pact, change)]
-        scopes = _scopes(pact, change) if _needs_paths(pact, change) else ()
+        scopes = scopes_of(pact, change) if _needs_paths(pact, change) else ()
         if scopes and not change.holds_paths:
             rivals = (
                 name for s in scopes for name, other in taken.near(s) if may_overlap(s, other)
@@ -36,7 +36,7 @@ def path_claims(pact: Pact) -> list[Claim]:
         Claim(
             number=pact.ref.number,
             task_id=pact.name_of(change),
-            scopes=_scopes(pact, change),
+            scopes=scopes_of(pact, change),
             base=target_of(pact, change),
         )
         for change in pact.changes.values()
@@ -50,13 +50,16 @@ def _needs_paths(pact: Pact, change: Change) -> bool:
         return True
     if not bot_works_on(pact, change):
         return False
-    at = stage(pact, change)
-    merging = at is Stage.VERIFIED and pact.is_inner(change) and not change.merge_refusal
+    at, standing = stage(pact, change), change.current_standing
+    held_up = change.merge_refusal or (standing and standing.objected and not change.merge)
+    merging = at is Stage.VERIFIED and pact.is_inner(change) and not held_up
     return at is Stage.WORKING or (change.holds_paths and (at is Stage.VERIFYING or merging))
 
 
-def _scopes(pact: Pact, change: Change) -> tuple[Scope, ...]:
+def scopes_of(pact: Pact, change: Change) -> tuple[Scope, ...]:
     # A session that is being stopped may have lost its approval, but it still writes.
+    if change.run and change.run.runner and change.run.scopes:
+        return change.run.scopes
     terms = (
         t.approval.terms if t.approval else t.live or t.previous for t in pact.tasks_of(change)
     )

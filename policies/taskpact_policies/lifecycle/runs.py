@@ -4,6 +4,7 @@ from typing import Literal
 
 from taskpact_policies.evidence import FileChange, Usage, Verdict
 from taskpact_policies.gates import Gate
+from taskpact_policies.spec.schema import Scope
 from taskpact_policies.value import Value
 from taskpact_policies.workflow import IMPLEMENTATION, Phase
 
@@ -58,6 +59,7 @@ class Run(Value):
     job: Job
     opened_at: float
     lane: str = ""  # where it holds a place; none for a run without a model
+    scopes: tuple[Scope, ...] = ()  # where a session may write, whatever the spec says by now
     runner: str | None = None
     stopping: bool = False
 

@@ -17,7 +17,7 @@ from taskpact_policies.lifecycle.merging import (
     merge_claims,
 )
 from taskpact_policies.lifecycle.model import Change, Pact
-from taskpact_policies.lifecycle.path_locks import path_claims, share_paths
+from taskpact_policies.lifecycle.path_locks import path_claims, scopes_of, share_paths
 from taskpact_policies.lifecycle.phases import current_phase
 from taskpact_policies.lifecycle.planning import plan_job
 from taskpact_policies.lifecycle.runs import Job, Run
@@ -90,7 +90,9 @@ def _open(
         given = admitted[wishes[change.key]] if change.key in wishes else Admission()
         change.work.delay, change.work.delay_ends = given.delay, given.delay_ends
         if change.key in jobs and not given.delay:
-            change.run = Run(id=new_id(), job=jobs[change.key], opened_at=now, lane=given.lane)
+            job = jobs[change.key]
+            scopes = scopes_of(pact, change) if job.saves_work else ()
+            change.run = Run(id=new_id(), job=job, opened_at=now, lane=given.lane, scopes=scopes)
 
 
 def wish_of(pact: Pact, job: Job) -> Wish | None:

@@ -153,3 +153,9 @@ def test_a_claimed_task_stays_in_its_feature_through_a_broken_spec():
     life.pact.changes["a"].claimed = True
     life.edit(DIAMOND.replace("goal:", "gaol:")).edit(DIAMOND)
     assert life.pact.is_inner(life.pact.changes["a"])
+
+
+def test_a_session_holds_the_paths_that_it_began_with_until_it_has_stopped():
+    wide, narrow = (graph(task("A", path, "true"), note("B")) for path in ("*.txt", "A.txt"))
+    life = feature(wide).approve().start().edit(narrow).approve()
+    assert life.pact.changes["b"].waits_for == "`A`"
