@@ -6,7 +6,7 @@ from typing import Literal
 
 from taskpact.forges.gitea import evidence, models
 from taskpact.forges.gitea.api import Resource
-from taskpact.forges.protocol import CheckReport, OtherCheck, Refused
+from taskpact.forges.protocol import CheckReport, ForgeError, OtherCheck
 
 _STATES = {"success": "success", "failure": "failure", "neutral": "warning"}
 _OUR_NAMES = "taskpact/"
@@ -75,7 +75,7 @@ class Checks(Resource):
 
     async def _evidence_url(self, number: int) -> str:
         url = f"{(await self._api.repo()).html_url}/pulls/{number}"
-        with suppress(Refused, IndexError):  # the status must be set all the same
+        with suppress(ForgeError, IndexError):  # the status must be set all the same
             url += f"#issuecomment-{(await self._evidence(number))[0].id}"
         return url
 
