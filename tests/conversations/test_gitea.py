@@ -26,7 +26,8 @@ def test_an_issue_becomes_a_merged_pull_request(gitea_world, by):
     assert world.checks(pull.head["sha"]) == shop.GREEN
     world.says(pull.number, "Checkpoint 1 of T-42")
     [evidence] = [c for c in world.said(pull.number) if c.startswith("<!-- taskpact:checks -->\n")]
-    assert "#issuecomment-" in repo.statuses(pull.head["sha"])[0]["target_url"]
+    latest = max(repo.statuses(pull.head["sha"]), key=lambda status: status["id"])
+    assert "#issuecomment-" in latest["target_url"]
     assert evidence.count(f"` passed on `{pull.head['sha'][:7]}`") == 3
 
     repo.comment(pull.number, "maya", "/pact merge")
