@@ -1,6 +1,7 @@
 """Group commit: hints that arrive during one write share the next."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 from taskpact.flow.services import Services, Signals
 from taskpact_webhooks.hints import Hint
@@ -15,6 +16,7 @@ class Intake:
         self._hints: list[Hint] = []
         self._next: asyncio.Task[None] | None = None
         self._writing = asyncio.Lock()
+        self._thread = ThreadPoolExecutor(1)  # its own, so no delivery queues behind other work
 
     async def store(self, hints: list[Hint]) -> None:
         """Returns once the hints are on disk."""
@@ -25,7 +27,7 @@ class Intake:
     async def _write(self) -> None:
         async with self._writing:
             hints, self._hints, self._next = self._hints, [], None
-            await asyncio.to_thread(self._services.inbox.add, hints)
+            await asyncio.wrap_future(self._thread.submit(self._services.inbox.add, hints))
         if len(hints) >= BURST_HINTS:
             self._signals.burst_until = self._services.clock() + BURST_SECONDS
         self._signals.pass_due.set()

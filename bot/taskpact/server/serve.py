@@ -1,8 +1,10 @@
 """Serving until a signal says to stop."""
 
 import asyncio
+import gc
 import signal
 import socket
+import sys
 
 import uvicorn
 import uvloop
@@ -68,4 +70,13 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         # uvicorn raises a signal again once it has stopped, but the machine must stop too.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: None)
+        _tune_for_bursts()
         await uvicorn.Server(config).serve([listener])
+
+
+def _tune_for_bursts() -> None:
+    # What is loaded by now stays for good, so the collector need not walk it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # The thread that stores deliveries otherwise waits 5 ms for the event loop at each statement.
+    sys.setswitchinterval(0.0005)

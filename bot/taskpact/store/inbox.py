@@ -4,16 +4,26 @@ import secrets
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from sqlalchemy import (
+    JSON,
+    BigInteger,
     ColumnElement,
     Connection,
+    Double,
     Executable,
     Table,
+    Text,
     bindparam,
     case,
+    cast,
     delete,
+    func,
+    literal,
     select,
+    true,
     update,
 )
 
@@ -81,17 +91,26 @@ def ref_of(repo: str, number: int) -> Ref:
 def wake(database: Database, connection: Connection, refs: Iterable[tuple[str, int]]) -> None:
     now = database.clock()
     # Sorted, so that two transactions take their row locks in one order.
-    rows = [
-        {"repo": repo, "number": number, "due_at": now, "serial": 1, "failures": 0}
-        for repo, number in sorted(set(refs))
-    ]
-    if rows:
-        connection.execute(_waking(database), rows)
+    for repo, its in groupby(sorted(set(refs)), key=itemgetter(0)):
+        woken = {"at_repo": repo, "numbers": [number for _, number in its], "now": now}
+        connection.execute(_waking(database), woken)
 
 
 @lru_cache(maxsize=1)
 def _waking(database: Database) -> Executable:
-    row = database.insert(wakes)
+    """One statement for all the numbers, since after each the thread waits for the GIL."""
+    each = func.json_each if database.is_sqlite else func.json_array_elements_text
+    numbers = each(bindparam("numbers", type_=JSON)).table_valued("value")
+    new = select(
+        bindparam("at_repo", type_=Text),
+        cast(numbers.c.value, BigInteger),
+        bindparam("now", type_=Double),
+        literal(1),
+        literal(0),
+    ).where(true())  # or SQLite reads ON CONFLICT as a join
+    row = database.insert(wakes).from_select(
+        ["repo", "number", "due_at", "serial", "failures"], new
+    )
     sooner = case((wakes.c.due_at < row.excluded.due_at, wakes.c.due_at), else_=row.excluded.due_at)
     news = {"due_at": sooner, "serial": wakes.c.serial + 1}
     return row.on_conflict_do_update(index_elements=["repo", "number"], set_=news)
