@@ -87,5 +87,23 @@ def test_a_command_on_a_pr_that_was_replaced_is_answered():
         world.settle()
         issue.say("/pact merge", on=2)
         world.settle()
-        assert world.forge.said[2][-1].body.endswith("no longer works on this PR. Comment on #1.")
+        assert world.forge.said[2][-1].body.endswith("not working on this PR. Comment on #1.")
         assert issue.states == {"verified"}
+
+
+def test_a_command_on_a_pr_whose_number_never_reached_the_bot_is_answered():
+    with World() as world:
+        issue, open_pull = Issue(world, shop.SPEC), world.forge.open_pull
+
+        async def lose_the_reply(*how):
+            await open_pull(*how)
+            issue.say("/pact cancel")
+            raise Unavailable("No reply.")
+
+        world.forge.open_pull = lose_the_reply
+        issue.approve()
+        world.settle()
+        issue.say("/pact merge", on=2)
+        world.settle()
+        assert issue.states == {"cancelled"}
+        assert world.forge.said[2][-1].body.endswith("not working on this PR. Comment on #1.")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from taskpact.flow.comments import read_commands, unseen
 from taskpact.flow.forge_cache import ForgeCache
+from taskpact.flow.orphans import answer_on_orphan
 from taskpact.flow.pulls import chosen_pull, judge_unspecified, offer, pull_state
-from taskpact.flow.replaced import answer_on_replaced
 from taskpact.flow.services import Services
 from taskpact.messages.markers import key_of
 from taskpact_policies.commands import read_command
@@ -38,8 +38,7 @@ async def observe(
         found = [await _pull(cache, change) for change in pact.changes.values()]
         return [*filter(None, found), ThreadGone()] if pact.version else []
     if thread.pull and thread.author.is_us:
-        for owner in owners:
-            await answer_on_replaced(owner, thread, cache)
+        await answer_on_orphan(services.pacts, pact.ref, thread, cache)
         return []
     reading = await asyncio.to_thread(read_body, thread.body, defaults_for(pact, facts))
     bare_pull = thread.pull and not reading and not pact.had_spec

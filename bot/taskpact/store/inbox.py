@@ -29,6 +29,7 @@ from sqlalchemy import (
 
 from taskpact.store.database import Database
 from taskpact.store.tables import presses, pulls, repos, waiters, wakes
+from taskpact_policies.lifecycle.branches import issue_of
 from taskpact_policies.lifecycle.model import Ref
 from taskpact_webhooks.hints import Hint
 
@@ -221,7 +222,4 @@ def _numbers(connection: Connection, repo: str, hint: Hint) -> list[int]:
     if hint.head:
         query = select(pulls.c.number).where(pulls.c.repo == repo, pulls.c.head == hint.head)
         return list(connection.scalars(query))
-    if hint.branch and hint.branch.startswith("pact/"):
-        number = hint.branch.removeprefix("pact/").partition("-")[0]
-        return [int(number)] if number.isdecimal() and len(number) < 10 else [WHOLE_REPO]
-    return [WHOLE_REPO]
+    return [issue_of(hint.branch or "") or WHOLE_REPO]

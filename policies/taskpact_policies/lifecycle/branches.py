@@ -1,9 +1,17 @@
 """What happened to a change's branch and PR."""
 
+import re
+
 from taskpact_policies.lifecycle.events import BranchAdvanced, BranchLost, ForgeRefused, PullState
 from taskpact_policies.lifecycle.landing import Standing
 from taskpact_policies.lifecycle.model import Change, Pact
 from taskpact_policies.lifecycle.runs import Hold
+
+
+def issue_of(branch: str) -> int | None:
+    """The number in the name of a branch of the bot's."""
+    named = re.fullmatch(r"pact/(\d{1,9})(-.*)?", branch)
+    return int(named[1]) if named else None
 
 
 def pull_seen(pact: Pact, change: Change, pull: PullState) -> None:
