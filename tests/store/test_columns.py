@@ -1,0 +1,31 @@
+from typing import get_args
+
+from taskpact.store.columns import TITLES, Columns
+from taskpact.store.inbox import Inbox
+from taskpact.store.tables import tasks
+from taskpact_policies.lifecycle.status import State
+from taskpact_webhooks.hints import Hint
+
+
+def test_each_state_stands_in_one_column_and_is_counted_there(database):
+    Inbox(database).add([Hint("github", "1", "Acme/shop"), Hint("github", "2", "acme/idle")])
+    cases = [*((state, "") for state in get_args(State)), ("queued", "No agent works on it.")]
+    same = {"repo": "github:1", "key": "t", "change": "t", "task_id": "T", "title": ""}
+    same |= {"interventions": 0, "requested_at": 0}
+    with database.writing() as connection:
+        for number, (state, reason) in enumerate(cases):
+            row = {"number": number, "state": state, "reason": reason, "updated_at": number}
+            connection.execute(tasks.insert(), same | row)
+
+    board = Columns(database, "acme/SHOP", "")
+    shown = {name: [card["state"] for card in board.cards(name, 25, 0)] for name in TITLES}
+    assert shown == {
+        "person": ["planning_mismatch", "blocked", "queued", "pending_human", "invalid"],
+        "ready": ["verified"],
+        "progress": ["verifying", "running", "queued"],
+        "finished": ["cancelled", "done"],
+    }
+    assert board.counts() == {name: len(states) for name, states in shown.items()}
+    assert sum(board.counts().values()) == len(cases)
+    assert Columns(database, "", "queued").counts() == {"person": 1, "progress": 1}
+    assert Columns(database, "acme/idle", "").counts() == {}
