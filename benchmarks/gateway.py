@@ -68,8 +68,8 @@ async def measure(direct, through):
 
 
 async def main(url):
-    async def program(argv, *, bridges, **_):
-        transport = httpx2.AsyncHTTPTransport(uds=str(bridges[0].socket))
+    async def program(argv, bridge, **_):
+        transport = httpx2.AsyncHTTPTransport(uds=str(bridge.socket))
         async with (
             httpx2.AsyncClient(base_url=url, trust_env=False) as direct,
             httpx2.AsyncClient(base_url="http://gateway", transport=transport) as through,
@@ -81,7 +81,7 @@ async def main(url):
         role=load_role("implementer"),
         prompt="",
         tools=list,
-        tree=SimpleNamespace(exec=program, shell=SimpleNamespace(root="/")),
+        tree=SimpleNamespace(host=program, shell=SimpleNamespace(root="/")),
         rotate_at_tokens=None,
         max_turns=10 * ROUNDS,
         max_seconds=600,
