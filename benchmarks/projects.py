@@ -1,6 +1,7 @@
 """python -m benchmarks.projects FOLDER [NAME...]: `init`, then `verify`, on real projects.
 
 FOLDER holds a clone of each project in projects.yml, under its name and with its submodules.
+The machine needs Go, Node, PostgreSQL and the locale en_US.UTF-8.
 """
 
 import json
