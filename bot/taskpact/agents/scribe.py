@@ -46,6 +46,8 @@ class Scribe:
         texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in given.items()}
         self.note("call", "\n".join(f"{k}: {v}" if k else v for k, v in texts.items()), name)
         if sides:
+            if not any(lines and lines[-1] for lines in sides):  # a shared last newline is no line
+                sides = [lines[:-1] for lines in sides]
             self.note("diff", "\n".join(list(unified_diff(sides[0], sides[1], lineterm=""))[2:]))
 
     def take(self) -> tuple[Entry, ...]:
