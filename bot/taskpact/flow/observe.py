@@ -1,7 +1,6 @@
 """Reading an issue or PR as it is now, and saying what is new as events."""
 
 import asyncio
-from collections.abc import Sequence
 
 from taskpact.flow.comments import read_commands, unseen
 from taskpact.flow.forge_cache import ForgeCache
@@ -30,7 +29,7 @@ class Unsettled(Exception):
 
 
 async def observe(
-    services: Services, pact: Pact, cache: ForgeCache, facts: Facts, owners: Sequence[Pact]
+    services: Services, pact: Pact, cache: ForgeCache, facts: Facts, *, owned: bool
 ) -> list[Event]:
     """No events, if the thread is none of our business, or only that of the issue that owns it."""
     thread = await cache.repo.thread(pact.ref.number)
@@ -42,7 +41,7 @@ async def observe(
         return []
     reading = await asyncio.to_thread(read_body, thread.body, defaults_for(pact, facts))
     bare_pull = thread.pull and not reading and not pact.had_spec
-    if bare_pull and (await offer(services.pacts, pact.ref, cache, thread) or owners):
+    if bare_pull and (await offer(services.pacts, pact.ref, cache, thread) or owned):
         return []
     await cache.look_at(thread)
     if bare_pull:

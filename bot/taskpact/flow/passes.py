@@ -144,7 +144,7 @@ class Passes:
                 await asyncio.to_thread(pacts.advance, lease, [RepoLost(facts)], supply)
             return None
         cache = ForgeCache(repo, tips={facts.default_branch: self._facts.tip(key)})
-        events = await observe(services, pact, cache, facts, owners)
+        events = await observe(services, pact, cache, facts, owned=bool(owners))
         if not events:
             await self._auditor.audit_pulls(key, cache)
             return None

@@ -18,6 +18,7 @@ from taskpact.settings import Settings, SettingsError
 from taskpact.store.database import Database
 from taskpact.store.transcripts import Transcripts
 from taskpact.workspace.checkout import git, top_of
+from taskpact_policies.lifecycle.branches import issue_of
 from taskpact_policies.lifecycle.model import Pact, Ref
 from taskpact_policies.spec.schema import Spec
 from taskpact_webhooks.hints import Hint
@@ -100,9 +101,9 @@ def _place(data_dir: Path, top: Path, spec: Spec) -> tuple[Path, int, str]:
         detached = "HEAD is detached. Check out the branch that the work should start from."
         base = git(top, "symbolic-ref", "--short", "HEAD", failure=detached)
         branches = git(top, "branch", "--list", "pact/*", "--format=%(refname:short)", failure="")
-        taken = {branch.removeprefix("pact/").partition("-")[0] for branch in branches.split()}
-        taken |= {str(json.loads(f.read_text())[0]) for f in folder.parent.glob("*/place.json")}
-        number = next(n for n in range(1, len(taken) + 2) if str(n) not in taken)
+        taken = set(map(issue_of, branches.split()))
+        taken |= {json.loads(f.read_text())[0] for f in folder.parent.glob("*/place.json")}
+        number = next(n for n in range(1, len(taken) + 2) if n not in taken)
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(parents=True, exist_ok=True)
         record.write_text(json.dumps([number, base]))
